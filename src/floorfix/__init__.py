@@ -1,0 +1,1 @@
+"""Self-hosted indoor positioning from photos and WiFi."""

@@ -1,0 +1,52 @@
+"""What was sensed at one spot at one moment."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import isnan, nan
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from floorfix.core.arrays import Floats, Ints
+from floorfix.core.scan import Scan
+
+Photo: TypeAlias = Path | bytes  # an image file, or its content
+
+
+class Odometry(NamedTuple):
+    """A pose in the device's own drifting frame: metres, and degrees counter-clockwise."""
+
+    x: float
+    y: float
+    heading: float
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Capture:
+    """A survey's captures have positions; a query is a capture that needs none. Unknown numbers are NaN."""
+
+    id: str = ""
+    floor: int = 0
+    x: float = nan
+    y: float = nan
+    z: float = nan
+    heading: float = nan  # of the first photo, in degrees counter-clockwise from +x
+    photos: tuple[Photo, ...] = ()
+    scan: Scan | None = None
+    time: float = nan  # seconds
+    walk: str = ""
+    device: str = ""
+    label: str = ""
+    odometry: Odometry | None = None
+    problem: str = ""  # why a query's row could not be read; its answer is then `unknown`
+
+    @property
+    def placed(self) -> bool:
+        return not isnan(self.x)
+
+
+def positions(captures: Sequence[Capture]) -> tuple[Ints, Floats]:
+    """Return the floors (n,) and the positions (n, 2) in metres."""
+    floors = np.array([capture.floor for capture in captures], np.int64)
+    return floors, np.array([(capture.x, capture.y) for capture in captures], float).reshape(-1, 2)

@@ -1,0 +1,25 @@
+"""The errors that floorfix raises on purpose."""
+
+from collections.abc import Sequence
+
+PROBLEMS_SHOWN = 50
+
+
+class FloorfixError(Exception):
+    """Something the user can put right. The message names the file, the row and the cause."""
+
+
+class Problems(FloorfixError):
+    """Everything that is wrong with one input, reported together."""
+
+    def __init__(self, problems: Sequence[str]) -> None:
+        super().__init__(list(problems))
+        self.problems = list(problems)
+
+    def __str__(self) -> str:
+        if len(self.problems) == 1:
+            return self.problems[0]
+        lines = [f"{len(self.problems)} problems:", *self.problems[:PROBLEMS_SHOWN]]
+        if len(self.problems) > PROBLEMS_SHOWN:
+            lines.append(f"and {len(self.problems) - PROBLEMS_SHOWN} more")
+        return "\n  ".join(lines)
