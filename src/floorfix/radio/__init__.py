@@ -1,0 +1,1 @@
+"""WiFi scans become beliefs."""
