@@ -44,6 +44,19 @@ class Belief:
     def strongest(self, count: int) -> Self:
         return self.only(np.argsort(-self.weight, kind="stable")[:count])
 
+    def thinned(self, count: int) -> Self:
+        """Keep about `count` places: the heavy ones as they are, and an even sample of the rest for the tails."""
+        if len(self) <= count:
+            return self
+        order = np.argsort(-self.weight, kind="stable")
+        heavy, light = order[: count // 2], order[count // 2 :]
+        held = self.weight[light].cumsum()
+        step = held[-1] / (count - len(heavy))
+        weight = np.zeros(len(self))
+        weight[heavy] = self.weight[heavy]
+        np.add.at(weight, light[held.searchsorted((np.arange(count - len(heavy)) + 0.5) * step)], step)
+        return replace(self, weight=weight).only(weight > 0)
+
     def density(self, floor: Ints, xy: Floats, blur: Floats | float = 0.0) -> Floats:
         """Return the probability per square metre at (n,) floors and (n, 2) positions, each `blur` wide."""
         variance = self.spread**2 + np.reshape(blur, (-1, 1)) ** 2

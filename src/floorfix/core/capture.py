@@ -1,10 +1,10 @@
 """What was sensed at one spot at one moment."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import isnan, nan
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 
@@ -40,6 +40,17 @@ class Capture:
     label: str = ""
     odometry: Odometry | None = None
     problem: str = ""  # why a query's row could not be read; its answer is then `unknown`
+
+    @classmethod
+    def query(
+        cls, photos: Sequence[Photo | str] | Photo | str, wifi: Mapping[str, float] | Scan | None
+    ) -> Self:
+        """Make a query from the forms in which programs give one."""
+        photos = [photos] if isinstance(photos, str | bytes | Path) else photos
+        return cls(
+            photos=tuple(photo if isinstance(photo, bytes) else Path(photo) for photo in photos),
+            scan=wifi if wifi is None or isinstance(wifi, Scan) else Scan.of(wifi),
+        )
 
     @property
     def placed(self) -> bool:

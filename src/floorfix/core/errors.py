@@ -23,3 +23,7 @@ class Problems(FloorfixError):
         if len(self.problems) > PROBLEMS_SHOWN:
             lines.append(f"and {len(self.problems) - PROBLEMS_SHOWN} more")
         return "\n  ".join(lines)
+
+
+class SetupError(FloorfixError):
+    """The installation is at fault, not the query: the model is missing, say. It stops a whole batch."""

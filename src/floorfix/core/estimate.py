@@ -7,9 +7,13 @@ import numpy as np
 
 from floorfix.core.arrays import Floats
 from floorfix.core.belief import Belief
+from floorfix.core.fix import Alternative
 
 COVERAGE = 0.95
 MEDIAN_STEPS = 8
+MOST_ALTERNATIVES = 3
+LEAST_LIKELY = 0.03  # an alternative less likely than this is not worth naming
+APART = 3.0  # spreads: places nearer to each other than this are one place
 
 
 class Estimate(NamedTuple):
@@ -52,6 +56,23 @@ def estimate(belief: Belief) -> Estimate:
     return Estimate(
         int(floor), float(centre.real), float(centre.imag), heading, float(radius), float(shares.max())
     )
+
+
+def alternatives(belief: Belief, best: Estimate) -> tuple[Alternative, ...]:
+    """Return the likeliest places apart from the estimate."""
+    places = belief.xy[:, 0] + 1j * belief.xy[:, 1]
+    reach = max(APART * float(belief.weight @ belief.spread), 2.0)
+    left = belief.weight * ((belief.floor != best.floor) | (abs(places - complex(best.x, best.y)) > reach))
+    found = []
+    for _ in range(MOST_ALTERNATIVES):
+        peak = left.argmax()
+        near = left * ((belief.floor == belief.floor[peak]) & (abs(places - places[peak]) <= reach))
+        if (share := float(near.sum())) < LEAST_LIKELY:
+            break
+        x, y = (near @ belief.xy / share).round(3).tolist()
+        found.append(Alternative(int(belief.floor[peak]), x, y, round(share, 3)))
+        left = left - near
+    return tuple(sorted(found, key=lambda place: -place.probability))
 
 
 def _mean_heading(headings: Floats, weight: Floats) -> float:

@@ -1,0 +1,1 @@
+"""Photos to a belief: decode, encode, retrieve, and refine by geometry."""
