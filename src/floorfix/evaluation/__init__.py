@@ -1,0 +1,1 @@
+"""How well a site does: metrics, studies and the report."""

@@ -1,0 +1,121 @@
+"""Picture files: opened under a size limit, checked for damage, and laid on a floor."""
+
+import io
+import struct
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from floorfix.core.arrays import Pixels
+from floorfix.core.capture import Photo
+from floorfix.core.errors import FloorfixError
+from floorfix.core.floor import Raster
+from floorfix.formats.text import MEGABYTE, read_bytes
+
+MAX_PIXELS = 120_000_000  # a 108-megapixel phone photo fits
+MAX_PICTURE_BYTES = 200 * MEGABYTE
+SUFFIXES = {"JPEG": ".jpg", "MPO": ".jpg", "PNG": ".png", "WEBP": ".webp", "HEIF": ".heic"}
+_FORMATS = (
+    "JPEG",
+    "PNG",
+    "WEBP",
+    "PPM",
+    "BMP",
+    "GIF",
+    "TIFF",
+)  # Pillow hands some others to outside programs
+_ORIENTATION = 0x0112
+
+warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # MAX_PIXELS decides
+
+
+@contextmanager
+def decoding(name: str) -> Iterator[None]:
+    """Turn whatever Pillow raises for a bad file into a message."""
+    try:
+        yield
+    except UnidentifiedImageError as error:
+        raise FloorfixError(f"{name} is not a JPEG, PNG, WebP or HEIC picture") from error
+    except Image.DecompressionBombError as error:
+        raise FloorfixError(f"{name} is over the limit of {MAX_PIXELS // 10**6} megapixels") from error
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, struct.error) as error:
+        cause = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
+        raise FloorfixError(f"{name} cannot be read: {cause}") from error
+
+
+def open_picture(photo: Photo, name: str = "") -> Image.Image:
+    """Read a picture's header. Its pixels are decoded on demand, which belongs inside `decoding`."""
+    with decoding(name or ("the photo" if isinstance(photo, bytes) else str(photo))):
+        content = photo if isinstance(photo, bytes) else read_bytes(Path(photo), MAX_PICTURE_BYTES)
+        heif = content[4:8] == b"ftyp"
+        if heif:
+            from pi_heif import register_heif_opener
+
+            register_heif_opener()
+        image = Image.open(io.BytesIO(content), formats=("HEIF",) if heif else _FORMATS)
+        if image.width * image.height > MAX_PIXELS:
+            raise Image.DecompressionBombError
+        return image
+
+
+def check_picture(path: Path, name: str) -> None:
+    """Raise unless the file is a whole picture. Most are checked without decoding them."""
+    with decoding(name):
+        content = read_bytes(path, MAX_PICTURE_BYTES)
+        image = open_picture(content, name)
+        if image.format == "PNG":
+            image.verify()
+        elif not (content.endswith(b"\xff\xd9") or (image.format == "HEIF" and _boxes_are_whole(content))):
+            image.draft("L", (1, 1))
+            image.load()
+
+
+def _boxes_are_whole(content: bytes) -> bool:
+    """A HEIF file is a series of boxes that each start with their length; 1 means that 64 bits follow."""
+    end = 0
+    while end < len(content):
+        length = int.from_bytes(content[end : end + 4])
+        if (length := int.from_bytes(content[end + 8 : end + 16]) if length == 1 else length) < 8:
+            return False
+        end += length
+    return end == len(content) and b"mdat" in content
+
+
+def suffix(content: bytes) -> str:
+    image = open_picture(content)
+    return SUFFIXES.get(image.format or "", f".{image.format}".lower())
+
+
+def read_plan(path: Path, name: str = "") -> Raster:
+    """Return a plan, upright and in a format that browsers show, at one metre a pixel."""
+    with decoding(name or str(path)):
+        content = read_bytes(path, MAX_PICTURE_BYTES)
+        image = open_picture(content, name or str(path))
+        image.load()
+        if image.format not in ("PNG", "JPEG", "WEBP") or image.getexif().get(_ORIENTATION, 1) != 1:
+            return to_raster(np.asarray(ImageOps.exif_transpose(image).convert("RGBA")), 1.0)
+    return Raster(content, image.width, image.height, 1.0)
+
+
+def to_raster(
+    picture: Pixels, resolution: float, origin_x: float = 0.0, origin_y: float = 0.0, rotation: float = 0.0
+) -> Raster:
+    """Lay (rows, columns) grey or (rows, columns, 3) colour pixels on a floor. Row 0 is at the top."""
+    file = io.BytesIO()
+    Image.fromarray(picture).save(file, "PNG")
+    height, width = picture.shape[:2]
+    return Raster(file.getvalue(), width, height, *map(float, (resolution, origin_x, origin_y, rotation)))
+
+
+def pixels(raster: Raster) -> Pixels:
+    """Return (rows, columns) of a grey picture, or (rows, columns, 3) on white of any other."""
+    with decoding("the plan"):
+        image = open_picture(raster.image)
+        if image.mode != "L":
+            white = Image.new("RGBA", image.size, "white")
+            image = Image.alpha_composite(white, image.convert("RGBA")).convert("RGB")
+        return np.asarray(image)

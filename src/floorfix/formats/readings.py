@@ -1,0 +1,28 @@
+"""A table of WiFi readings, one a row: `bssid, rssi, [age, frequency, ssid]`."""
+
+import numpy as np
+
+from floorfix.core.arrays import Ints, Mask
+from floorfix.core.scan import STRONGEST_DBM, WEAKEST_DBM, Scan, parse_address
+from floorfix.formats.table import Table
+
+OPT_OUT = "_nomap"  # an owner ends a network's name with this to keep it out of positioning
+
+
+def read_readings(table: Table) -> tuple[Scan, Mask]:
+    """Return every row as one scan, and which of the rows may be used."""
+    address = table.parse("bssid", parse_address, 0, required=True, dtype=np.int64)
+    rssi = table.numbers("rssi", WEAKEST_DBM, STRONGEST_DBM, required=True).astype(np.float32)
+    age, frequency = (
+        table.numbers(name).astype(np.float32) if name in table else None for name in ("age", "frequency")
+    )
+    return Scan(address, rssi, age, frequency), ~table.parse("ssid", opted_out, False, dtype=bool)
+
+
+def opted_out(network: str) -> bool:
+    return network.strip().lower().endswith(OPT_OUT)
+
+
+def take(scan: Scan, rows: Ints | Mask | slice) -> Scan:
+    age, frequency = (None if values is None else values[rows] for values in (scan.age, scan.frequency))
+    return Scan(scan.address[rows], scan.rssi[rows], age, frequency)
