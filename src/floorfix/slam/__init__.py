@@ -1,0 +1,1 @@
+"""Robots: lidar scans to a trajectory and a map, and a map to a survey route."""
