@@ -1,0 +1,1 @@
+"""A seeded office building and its sensors: cameras, WiFi and a lidar robot."""
