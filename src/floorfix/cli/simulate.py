@@ -14,6 +14,9 @@ def run(
         Literal["small", "office", "hard"], typer.Option(help="The building; the options below change it.")
     ] = "small",
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same files.")] = 0,
+    bags: Annotated[
+        bool, typer.Option("--bags", help="Write a robot's bags in place of the survey.")
+    ] = False,
     floors: Annotated[int | None, typer.Option(help="How many floors.")] = None,
     width: Annotated[float | None, typer.Option(help="Metres along x.")] = None,
     depth: Annotated[float | None, typer.Option(help="Metres along y.")] = None,
@@ -36,5 +39,5 @@ def run(
         "query_photos": query_photos,
     }
     design = replace(PRESETS[preset], **{name: value for name, value in changes.items() if value is not None})
-    simulate(Building(design, seed), output)
+    simulate(Building(design, seed), output, bags=bags)
     log.info("Wrote %s", output)

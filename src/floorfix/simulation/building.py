@@ -14,23 +14,18 @@ from floorfix.core.survey import Link, Survey
 from floorfix.simulation.camera import Photographer, lens, lighting
 from floorfix.simulation.drawing import draw_plan
 from floorfix.simulation.interior import fit_out
-from floorfix.simulation.layout import STOREY, Layout
+from floorfix.simulation.layout import CELL, STOREY, Layout
 from floorfix.simulation.presets import Design
 from floorfix.simulation.storey import Storey
+from floorfix.simulation.visitor import PHONES, Visitor
 from floorfix.simulation.wifi import Network
 
 NAME = "Simulated office"
 SURVEYOR = Photographer(lens(320, 240, 20, mount_height=1.4), tilt=1, shake=1, noise=2, crowd=0.05)
 SURVEY_VIEWS, SURVEY_SWEEPS = 4, 3
-PHONES = {  # the lens, and the dB by which the WiFi reads high
-    "phone-a": (lens(320, 240, 24), -5.0),
-    "phone-b": (lens(320, 240, 26), 0.0),
-    "phone-c": (lens(320, 240, 28), 4.0),
-    "phone-d": (lens(240, 320, 24), -2.0),
-}
 ELBOW_ROOM = 0.35  # metres that people keep from walls and furniture
 SHORTEST_VIEW = 1.5  # metres: nobody asks the way with a photo of a wall at arm's length
-WIFI, SURVEY, QUERIES, ROBOT = range(1, 5)  # independent streams of chance
+WIFI, SURVEY, QUERIES, ROBOT, WALK = range(1, 6)  # independent streams of chance
 
 
 class Building:
@@ -69,11 +64,9 @@ class Building:
         ]
 
     def _survey(self, storey: Storey, photos: bool) -> Iterator[Capture]:
-        spacing, random = self.design.spacing, self.random(SURVEY, storey.number)
+        random = self.random(SURVEY, storey.number)
         shots, light = random.spawn(1)[0], lighting(self.layout, random)
-        axes = (np.arange(spacing / 2, side, spacing) for side in self.layout.size)
-        grid = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 2)
-        for number, spot in enumerate(grid[storey.clearance(grid) > ELBOW_ROOM]):
+        for number, spot in enumerate(self._spots(storey)):
             x, y = xy = spot + random.uniform(-0.1, 0.1, 2)
             heading, eye = random.uniform(-180, 180), np.array([x, y, SURVEYOR.camera.mount_height])
             turns = heading - np.arange(SURVEY_VIEWS * photos) * 360 / SURVEY_VIEWS
@@ -84,21 +77,21 @@ class Building:
                 name, storey.number, x, y, storey.height(x), heading, views, scan, device="surveyor"
             )
 
+    def _spots(self, storey: Storey) -> Floats:
+        """One free spot in each square of the grid. A coarse grid's own centres could miss every corridor."""
+        step = min(self.design.spacing, CELL)
+        axes = (np.arange(step / 2, side, step) for side in self.layout.size)
+        grid = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 2)
+        free = grid[storey.clearance(grid) > ELBOW_ROOM]
+        return free[np.sort(np.unique(free // self.design.spacing, axis=0, return_index=True)[1])]
+
     def _query(self, storey: Storey, number: int, photos: bool, network: Network) -> Capture:
         random = self.random(QUERIES, number)
-        device = str(random.choice(list(PHONES)))
-        camera, offset = PHONES[device]
-        x, y = xy = self._standpoint(storey, random)
-        headings = random.uniform(-180, 180, 32)
+        phone = str(random.choice(list(PHONES)))
+        xy, headings = self._standpoint(storey, random), random.uniform(-180, 180, 32)
         heading = headings[np.argmax(storey.ranges(xy, headings) > SHORTEST_VIEW)]
-        eye, light = np.array([x, y, random.uniform(1.25, 1.65)]), lighting(self.layout, random)
-        scan = network.scan(storey.number, xy, random, offset)
-        visitor = Photographer(camera, tilt=4, shake=3, noise=5, crowd=0.25)
-        turns = heading - np.arange(self.design.query_photos * photos) * 360 / self.design.query_photos
-        views = tuple(visitor.shoot(storey, eye, turn, light, random) for turn in turns)
-        return Capture(
-            f"q{number:03}", storey.number, x, y, storey.height(x), heading, views, scan, device=device
-        )
+        visitor = Visitor(phone, network, self.design.query_photos * photos)
+        return visitor.capture(f"q{number:03}", storey, xy, heading, random)
 
     def _standpoint(self, storey: Storey, random: np.random.Generator) -> Floats:
         while storey.clearance(xy := random.uniform(0, self.layout.size)) < ELBOW_ROOM:
