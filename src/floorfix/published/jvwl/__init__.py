@@ -1,0 +1,1 @@
+"""JVWL, from "Multi-Floor Indoor Localization Based on Multi-Modal Sensors", and its baselines."""
