@@ -45,7 +45,7 @@ class Belief:
         return self.only(np.argsort(-self.weight, kind="stable")[:count])
 
     def thinned(self, count: int) -> Self:
-        """Keep about `count` places: the heavy ones as they are, and an even sample of the rest for the tails."""
+        """Keep about `count` places: the heavy ones as they are, and an even sample of the rest."""
         if len(self) <= count:
             return self
         order = np.argsort(-self.weight, kind="stable")

@@ -11,6 +11,8 @@ import numpy as np
 from floorfix.core.arrays import Floats, Ints
 from floorfix.core.scan import Scan
 
+MAX_PHOTOS = 8  # in one query
+
 Photo: TypeAlias = Path | bytes  # an image file, or its content
 
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import isnan
 from pathlib import Path
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from floorfix.core.belief import Belief
 from floorfix.core.capture import Capture, Photo
@@ -19,6 +20,9 @@ from floorfix.site.calibration import Calibration
 from floorfix.site.layout import Layout
 from floorfix.site.methods import load_method
 from floorfix.site.store import read_state, write_state
+
+if TYPE_CHECKING:
+    from floorfix.site.route import Place, Route, Router
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -85,6 +89,16 @@ class Site:
             matches=belief.matches,
         )
 
+    def route(self, start: "Place", to: "Place", *, step_free: bool = False) -> "Route":
+        """Return the way between two places, each a label or (floor, x, y)."""
+        return self._router.route(start, to, step_free=step_free)
+
+    @cached_property
+    def _router(self) -> "Router":
+        from floorfix.site.route import Router
+
+        return Router(self.layout)
+
     def _believe_or_explain(self, query: Capture) -> Belief:
         try:
             return Belief.unknown(query.problem) if query.problem else self.believe(query)
@@ -109,4 +123,5 @@ class Site:
             raise FloorfixError(f"{path}: the site file is damaged ({error!r}); build it again") from error
 
     def save(self, path: Path | str) -> None:
-        write_state(Path(path), vars(self) | {"layout": self.layout.state(), "method": self.method.state()})
+        fields = {name: getattr(self, name) for name in self.__dataclass_fields__}
+        write_state(Path(path), fields | {"layout": self.layout.state(), "method": self.method.state()})

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.lib.format import descr_to_dtype, dtype_to_descr
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
@@ -25,8 +26,10 @@ def write_state(path: Path, state: State) -> None:
             return value.item()
         array = np.frombuffer(value, np.uint8) if isinstance(value, bytes) else value
         name = str(len(tensors))
-        tensors[name] = np.ascontiguousarray(array)
-        return {"$tensor": name, "dtype": array.dtype.str, "shape": array.shape, "bytes": array is not value}
+        whole = np.ascontiguousarray(array)
+        tensors[name] = whole.view(np.uint8) if array.dtype.names else whole  # safetensors has no records
+        kind = dtype_to_descr(array.dtype)
+        return {"$tensor": name, "dtype": kind, "shape": array.shape, "bytes": array is not value}
 
     tree = json.dumps(state, default=set_aside)
     with replacing(path) as scratch:
@@ -52,7 +55,11 @@ def read_state(path: Path) -> State:
             return node
         begin, end = header[node["$tensor"]]["data_offsets"]
         raw = memoryview(content)[start + begin : start + end]
-        return bytes(raw) if node["bytes"] else np.frombuffer(raw, node["dtype"]).reshape(node["shape"])
+        return (
+            bytes(raw)
+            if node["bytes"]
+            else np.frombuffer(raw, descr_to_dtype(node["dtype"])).reshape(node["shape"])
+        )
 
     state: State = json.loads(tree, object_hook=put_back)
     return state
