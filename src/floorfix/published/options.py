@@ -35,7 +35,8 @@ class GlnOptions(Options):
     backbone: str = "microsoft/resnet-152"
     rotations: bool = False
     augmentations: int = Field(4, ge=0, le=100)
-    epochs: int = Field(40, ge=1)
+    epochs: int = Field(100, ge=1)  # the zero-shot methods need this many; the others settle in half
+    plan_steps: int = Field(1000, ge=100)  # of Map2Vec
     seed: int = Field(0, ge=0, lt=2**32)
 
 

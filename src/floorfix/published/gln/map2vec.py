@@ -12,7 +12,6 @@ from floorfix.published.gln.network import DROPOUT
 from floorfix.published.places import Places
 from floorfix.published.tensors import DEVICE
 
-STEPS, LEARNING_RATE = 300, 1e-2  # the authors take 10,000 steps at a hundredth of this rate
 WIDEST = 512  # the hidden layer has a unit for each place, up to this many
 MOST_PLACES = 5000  # the embeddings take the square of this in memory
 
@@ -24,7 +23,7 @@ def coordinates(places: Places) -> Tensor:
     return torch.tensor(np.hstack([axis / (axis.std() or 1) for axis in centred])).float().to(DEVICE)
 
 
-def map2vec(places: Places, edges: Ints) -> Tensor:
+def map2vec(places: Places, edges: Ints, steps: int) -> Tensor:
     """Train a graph network to name each node of the plan, and return its (places, places) logits."""
     if len(places) > MOST_PLACES:
         raise FloorfixError(f"Map2Vec takes up to {MOST_PLACES} places, and this survey has {len(places)}")
@@ -33,9 +32,10 @@ def map2vec(places: Places, edges: Ints) -> Tensor:
     messages = GCNConv(nodes.shape[1], width, cached=True)
     head = nn.Sequential(nn.ReLU(), nn.BatchNorm1d(width), nn.Dropout(DROPOUT), nn.Linear(width, len(places)))
     network = nn.ModuleList([messages, head]).to(DEVICE)
-    optimiser = torch.optim.Adam(network.parameters(), LEARNING_RATE, fused=True)
+    # The authors take 10,000 steps at a rate of 0.0001. Fewer steps go as far, in longer strides.
+    optimiser = torch.optim.Adam(network.parameters(), 1 / steps, fused=True)
     themselves = torch.arange(len(places), device=DEVICE)
-    for _ in progress(range(STEPS), "Embedding the plan"):
+    for _ in progress(range(steps), "Embedding the plan"):
         optimiser.zero_grad()
         nn.functional.cross_entropy(head(messages(nodes, graph)), themselves).backward()
         optimiser.step()

@@ -36,25 +36,25 @@ class Gln:
     embeddings: Tensor | None  # (places, outputs) of unit length, in the zero-shot methods
 
     @staticmethod
-    def embed(survey: Survey) -> tuple[Places, Tensor] | None:
+    def embed(survey: Survey, options: GlnOptions) -> tuple[Places, Tensor] | None:
         """Return every place, seen or not, and a vector for each; or None, to classify the seen ones."""
         return None
 
     @classmethod
     def fit(cls, survey: Survey, settings: Settings) -> tuple[Self, list[Trial]]:
         options = GlnOptions.parse(settings.options)
-        seen = _rings(survey)
-        torch.manual_seed(options.seed)
-        plan = cls.embed(survey)
+        seen = _rings(survey.captures)
         backbone = Backbone.load(options.backbone)
+        torch.manual_seed(options.seed)
+        plan = cls.embed(survey, options)
         described = {
             capture: [backbone.variations(photo, options.augmentations) for photo in capture.photos]
             for capture in progress(seen, "Describing the views")
         }
 
         def learn(captures: list[Capture]) -> Self:
-            if len(set(spots(captures))) < 2:
-                raise FloorfixError("GLN needs photos at two places or more")
+            captures = _rings(captures)
+            torch.manual_seed(options.seed)
             places, vectors = plan or (Places.of(captures, spots(captures)), None)
             embeddings = None if vectors is None else normalize(vectors)
             known, labels = np.unique(places.nearest(*positions(captures))[:, 0], return_inverse=True)
@@ -111,10 +111,10 @@ class ZeroShotGln(Gln):
     """Scores a ring of views against the Map2Vec embedding of every place, seen or not."""
 
     @staticmethod
-    def embed(survey: Survey) -> tuple[Places, Tensor]:
+    def embed(survey: Survey, options: GlnOptions) -> tuple[Places, Tensor]:
         place = spots(survey.captures)
         places = Places.of(survey.captures, place)
-        return places, map2vec(places, plan_edges(survey, places, place))
+        return places, map2vec(places, plan_edges(survey, places, place), options.plan_steps)
 
 
 class AttentiveZeroShotGln(ZeroShotGln):
@@ -125,16 +125,18 @@ class CoordinateGln(Gln):
     """The paper's Baseline-coord: a place's coordinates stand in for its embedding."""
 
     @staticmethod
-    def embed(survey: Survey) -> tuple[Places, Tensor]:
+    def embed(survey: Survey, options: GlnOptions) -> tuple[Places, Tensor]:
         places = Places.of(survey.captures, spots(survey.captures))
         return places, coordinates(places)
 
 
-def _rings(survey: Survey) -> list[Capture]:
+def _rings(captures: list[Capture]) -> list[Capture]:
     """Return the captures with photos, which must all have the same number of them."""
-    seen = [capture for capture in survey.captures if capture.photos]
+    seen = [capture for capture in captures if capture.photos]
     if not seen:
         raise FloorfixError("GLN needs photos, and this survey has none")
+    if spots(seen).max() == 0:
+        raise FloorfixError("GLN needs photos at two places or more")
     views = np.bincount([len(capture.photos) for capture in seen]).argmax()
     if odd := [capture for capture in seen if len(capture.photos) != views]:
         cause = f"GLN needs the same number of photos in every capture, and most have {views}"

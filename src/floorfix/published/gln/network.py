@@ -36,6 +36,12 @@ class GraphLocationNetwork(nn.Module):
         return output if embeddings is None else output @ embeddings.T
 
 
+def loss(
+    network: GraphLocationNetwork, features: Tensor, labels: Tensor, embeddings: Tensor | None
+) -> Tensor:
+    return nn.functional.cross_entropy(network(features, embeddings), labels)
+
+
 def train(
     network: GraphLocationNetwork,
     features: Tensor,
@@ -55,8 +61,7 @@ def train(
             capture, start = batch % count, batch // count
             view = (start[:, None] + torch.arange(views)) % views
             inputs = features[capture[:, None], view, torch.randint(variations, view.shape)]
-            loss = nn.functional.cross_entropy(network(inputs.float(), embeddings), labels[capture])
             optimiser.zero_grad()
-            loss.backward()
+            loss(network, inputs.float(), labels[capture], embeddings).backward()
             optimiser.step()
     network.eval()
