@@ -8,24 +8,24 @@ import numpy as np
 
 from floorfix.core.arrays import Floats
 from floorfix.core.capture import Capture, positions
-from floorfix.core.floor import Floor, Georeference
+from floorfix.core.floor import Georeference
 from floorfix.core.progress import progress
 from floorfix.core.survey import Link, Survey
 from floorfix.simulation.camera import Photographer, lens, lighting
-from floorfix.simulation.drawing import draw_plan
+from floorfix.simulation.drawing import draw_floor
 from floorfix.simulation.interior import fit_out
-from floorfix.simulation.layout import CELL, STOREY, Layout
+from floorfix.simulation.layout import CELL, Layout
 from floorfix.simulation.presets import Design
 from floorfix.simulation.storey import Storey
 from floorfix.simulation.visitor import PHONES, Visitor
 from floorfix.simulation.wifi import Network
 
-NAME = "Simulated office"
+NAME, NOWHERE = "Simulated office", Georeference(0, 0)
 SURVEYOR = Photographer(lens(320, 240, 20, mount_height=1.4), tilt=1, shake=1, noise=2, crowd=0.05)
 SURVEY_VIEWS, SURVEY_SWEEPS = 4, 3
 ELBOW_ROOM = 0.35  # metres that people keep from walls and furniture
 SHORTEST_VIEW = 1.5  # metres: nobody asks the way with a photo of a wall at arm's length
-WIFI, SURVEY, QUERIES, ROBOT, WALK = range(1, 6)  # independent streams of chance
+WIFI, SURVEY, QUERIES, ROBOT, WALK, SAMPLE = range(1, 7)  # independent streams of chance
 
 
 class Building:
@@ -47,12 +47,8 @@ class Building:
         captures, floors = [], {}
         for storey in map(self.storey, progress(range(self.design.floors), "Surveying floors")):
             captures += label(list(self._survey(storey, photos)), storey)
-            floors[storey.number] = Floor(
-                storey.number, "", storey.number * STOREY, draw_plan(storey), storey.occupancy()
-            )
-        return Survey(
-            captures, floors, {"surveyor": SURVEYOR.camera}, links(captures), NAME, Georeference(0, 0)
-        )
+            floors[storey.number] = replace(draw_floor(storey), occupancy=storey.occupancy())
+        return Survey(captures, floors, {"surveyor": SURVEYOR.camera}, links(captures), NAME, NOWHERE)
 
     def queries(self, *, photos: bool = True, network: Network | None = None) -> list[Capture]:
         """Visitors come later, with their own phones, stand anywhere and face any way."""

@@ -4,16 +4,16 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from floorfix.core.arrays import Floats
-from floorfix.core.floor import FREE, Raster
+from floorfix.core.floor import FREE, Floor
 from floorfix.formats.picture import to_raster
-from floorfix.simulation.layout import CELL, OPEN, OUTSIDE, room_number
+from floorfix.simulation.layout import CELL, OPEN, OUTSIDE, STOREY, room_number
 from floorfix.simulation.storey import MARGIN, Storey
 
 RESOLUTION = 0.04  # metres per pixel
 ROOM, HALL, RAMP, WALL, INK = (226, 231, 238), (255, 253, 247), (243, 234, 210), (70, 78, 92), (96, 106, 124)
 
 
-def draw_plan(storey: Storey) -> Raster:
+def draw_floor(storey: Storey) -> Floor:
     layout = storey.layout
     x, y = (np.arange(RESOLUTION / 2 - MARGIN, side + MARGIN, RESOLUTION) for side in layout.size)
     zones = layout.zone(np.stack(np.meshgrid(x, y[::-1]), axis=-1))
@@ -35,4 +35,5 @@ def draw_plan(storey: Storey) -> Raster:
     for name, xy in names.items():
         column, row = pixels(xy)
         pen.text((column, row), name, INK, font, "mm")
-    return to_raster(np.asarray(image), RESOLUTION, -MARGIN, -MARGIN)
+    plan = to_raster(np.asarray(image), RESOLUTION, -MARGIN, -MARGIN)
+    return Floor(storey.number, elevation=storey.number * STOREY, plan=plan)

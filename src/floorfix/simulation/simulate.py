@@ -15,8 +15,7 @@ from floorfix.survey.write import append
 
 def simulate(building: Building, folder: Path, *, bags: bool = False) -> None:
     """Fill a new folder with `queries`, a `walk`, and a `survey` or else a robot's `bags` and `truth`."""
-    if folder.exists() and any(folder.iterdir()):
-        raise FloorfixError(f"{folder} is not empty; name a new folder")
+    refuse_if_used(folder)
     if bags:
         for floor in progress(range(building.design.floors), "Driving floors"):
             _record(Drive(building, floor), folder)
@@ -24,6 +23,11 @@ def simulate(building: Building, folder: Path, *, bags: bool = False) -> None:
         append(folder / "survey", building.survey())
     append(folder / "queries", Survey(building.queries()))
     append(folder / "walk", Survey(walk(building)))
+
+
+def refuse_if_used(folder: Path) -> None:
+    if folder.exists() and any(folder.iterdir()):
+        raise FloorfixError(f"{folder} is not empty; name a new folder")
 
 
 def _record(drive: Drive, folder: Path) -> None:
