@@ -18,6 +18,9 @@ def run(
     ] = None,
 ) -> None:
     """Turn other programs' files into a survey."""
+    from floorfix import read_survey
+    from floorfix.evaluation.inventory import describe, survey_inventory
     from floorfix.importers.convert import import_sources
 
     import_sources(sources, output, options.named_values(set_))
+    print(describe(survey_inventory(read_survey(output, check_photos=False))))

@@ -1,6 +1,7 @@
 """Try a site on queries whose positions are known."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import nan
 from time import perf_counter
@@ -36,7 +37,8 @@ def evaluate(
     if len(placed) < len(queries):
         log.warning("%d queries have no position, and are not scored", len(queries) - len(placed))
     blind = [replace(query, floor=0, x=nan, y=nan, z=nan, heading=nan, label="") for query in queries]
-    next(site.locate_all(blind[:1]))  # loading a model is not part of a query's time
+    with suppress(FloorfixError):  # loading a model is not part of a query's time
+        site.believe(max(blind, key=lambda query: bool(query.photos)))
     start = perf_counter()
     answers = list(site.locate_all(blind, best_guess=True, track=track))
     seconds = (perf_counter() - start) * len(placed) / len(queries)
@@ -52,7 +54,8 @@ def hold_out(survey: Survey) -> tuple[Survey, list[Capture]]:
     sensed = [capture for capture in survey.captures if capture.photos or capture.scan]
     if not (parts := splits(sensed) if sensed else []):
         raise FloorfixError("the survey needs photos or WiFi scans at two spots or more to hold some out")
-    kept = {sensed[row].id for row in parts[0].kept}
-    # What is held out stays as bare places, so that walks and paths keep their shape.
-    captures = [c if c.id in kept else replace(c, photos=(), scan=None) for c in survey.captures]
-    return replace(survey, captures=captures), [sensed[row] for row in parts[0].held]
+    held = [sensed[row] for row in parts[0].held]
+    gone = {capture.id for capture in sensed} - {sensed[row].id for row in parts[0].kept}
+    captures = [capture for capture in survey.captures if capture.id not in gone]
+    links = [link for link in survey.links if gone.isdisjoint(link[:2])]
+    return replace(survey, captures=captures, links=links), held

@@ -9,6 +9,7 @@ import numpy as np
 from floorfix.core.arrays import Floats, Mask
 from floorfix.core.capture import Capture, positions
 from floorfix.core.fix import Fix
+from floorfix.evaluation.coverage import gaps, sensed
 from floorfix.site.layout import Layout
 
 KS = (1, 2, 3, 5, 10)  # metres for CDF@k, and matches for Recall@k, as in the GLN paper
@@ -116,8 +117,11 @@ def errors(queries: Sequence[Capture], fixes: Sequence[Fix], layout: Layout) -> 
 def recall(queries: Sequence[Capture], fixes: Sequence[Fix], layout: Layout) -> dict[int, float]:
     """A match is right if it is within SAME_PLACE of being the nearest capture on the query's floor."""
     floor, xy = positions(queries)
-    reach = layout_distance(layout, floor, xy) + SAME_PLACE
     row_of = {name: row for row, name in enumerate(layout.ids)}
+    has_signals = sensed(layout)
+    # Only a zero-shot method can match a place that has no signals.
+    zero_shot = not all(has_signals[row_of[name]] for fix in fixes for name in fix.matches)
+    reach = gaps(layout, has_signals | zero_shot, floor, xy) + SAME_PLACE
     first_right = np.full(len(queries), np.inf)
     for query, fix in enumerate(fixes):
         rows = np.array([row_of[name] for name in fix.matches], int)
@@ -126,14 +130,3 @@ def recall(queries: Sequence[Capture], fixes: Sequence[Fix], layout: Layout) -> 
             first_right[query] = right.argmax() + 1
     listed = max(len(fix.matches) for fix in fixes)
     return {k: float(np.mean(first_right <= k)) for k in KS if k <= listed}
-
-
-def layout_distance(layout: Layout, floor: np.ndarray, xy: Floats, among: Mask | bool = True) -> Floats:
-    """Return the metres from (n,) floors and (n, 2) positions to the nearest capture on the same floor."""
-    from scipy.spatial import KDTree
-
-    distance = np.empty(len(floor))
-    for number in np.unique(floor):
-        tree = KDTree(layout.xy[(layout.floor == number) & among])
-        distance[floor == number] = tree.query(xy[floor == number])[0]
-    return distance

@@ -4,8 +4,8 @@ import csv
 import io
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from itertools import count, islice, zip_longest
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, count, islice, zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -16,10 +16,13 @@ from floorfix.core.errors import FloorfixError
 SEPARATORS = ",;\t|"
 TITLE_ROWS = 50  # how far down the header may be
 HEAD_CHARACTERS = 1 << 20
-MAX_ROWS = 30_000_000
+MAX_ROWS = 50_000_000
 MAX_CELLS = 500_000_000
 BULK_CHARACTERS = 4_000_000  # from here on, polars saves more time than importing it costs
 CHUNK_ROWS = 512  # small enough to stay in the processor's cache
+
+_UNIT = re.compile(r"[(\[](m|metres|meters|dbm|deg|degrees|°|s|seconds|mhz)[)\]]$")
+_PIXELS = re.compile(r"^([xy]) ?[(\[](px|pixels)[)\]]$")  # must not pass for metres
 
 
 class Column(NamedTuple):
@@ -27,6 +30,9 @@ class Column(NamedTuple):
 
     cells: list[str]
     codes: Ints  # (rows,) indices into `cells`
+
+
+Batch = list[tuple[list[str], Ints | slice]]  # some rows, by column: cells, and which of them each row has
 
 
 class Header(NamedTuple):
@@ -42,10 +48,8 @@ class Header(NamedTuple):
 
 def column_name(label: str) -> str:
     """Return `odom_x` for `Odom X (m)`. Only the units that floorfix uses are dropped."""
-    bare = re.sub(
-        r"[(\[](m|metres|meters|dbm|deg|degrees|°|s|seconds|mhz|px)[)\]]$", "", label.strip().lower()
-    )
-    return re.sub(r"[\s\-]+", "_", bare.strip())
+    bare = _UNIT.sub("", label.strip().lower())
+    return re.sub(r"[\s\-]+", "_", _PIXELS.sub(r"\1 px", bare).removesuffix("(px)").strip())
 
 
 def find_header(text: str, fit: Callable[[list[str]], float]) -> Header:
@@ -66,45 +70,61 @@ def _first_rows(head: str) -> Iterator[Header]:
             continue
 
 
-def split(text: str, header: Header, name: str) -> list[Column]:
+def split(blocks: Iterable[str], header: Header, name: str) -> list[Column]:
     """Return the header's columns, and one more that holds what overflows them. Empty rows are kept."""
-    body, width = text[header.end :], len(header.labels) + 1
-    rows = max(body.count("\n"), body.count("\r"))
-    if rows > MAX_ROWS or rows * width > MAX_CELLS:
-        raise FloorfixError(f"{name} is over the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells")
-    if len(body) > BULK_CHARACTERS and '"' not in body and "\n" in body:
-        return _split_bulk(body, header.separator, width)
+    width = len(header.labels) + 1
     codes = [defaultdict[str, int](count().__next__) for _ in range(width)]
-    parts = [[np.empty(0, np.int32)] for _ in range(width)]
-    for chunk in _chunks(body, header, name):
-        columns = islice(zip_longest([""] * width, *chunk, fillvalue=""), width)
-        for (_, *cells), code, part in zip(columns, codes, parts):
-            part.append(np.fromiter(map(code.__getitem__, cells), np.int32, len(cells)))
-    return [Column(list(code), np.concatenate(part)) for code, part in zip(codes, parts)]
+    parts = [[np.empty(0, np.uint8)] for _ in range(width)]
+    for batch in _batches(_counted(blocks, width, name), header, name):
+        for (cells, local), code, part in zip(batch, codes, parts):
+            known = np.fromiter(map(code.__getitem__, cells), np.uint32, len(cells))
+            part.append(known.astype(np.min_scalar_type(len(code)))[local])
+    return [Column(list(code), np.concatenate(parts.pop(0))) for code in codes]
 
 
-def _chunks(body: str, header: Header, name: str) -> Iterator[list[list[str]]]:
+def _counted(blocks: Iterable[str], width: int, name: str) -> Iterator[str]:
+    rows = 0
+    for block in blocks:
+        if (rows := rows + block.count("\n")) > MAX_ROWS or rows * width > MAX_CELLS:
+            raise FloorfixError(f"{name} is over the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells")
+        yield block
+
+
+def _batches(blocks: Iterator[str], header: Header, name: str) -> Iterator[Batch]:
+    """Large blocks go to polars, until one has a quote: a quoted cell may run on into the next block."""
+    width, row = len(header.labels) + 1, len(header.title) + 1
+    for block in blocks:
+        if len(block) < BULK_CHARACTERS or '"' in block:
+            for chunk in _chunks(chain([block], blocks), header.separator, name, row):
+                columns = islice(zip_longest([""] * width, *chunk, fillvalue=""), width)
+                yield [(cells, slice(None)) for _, *cells in columns]
+            return
+        yield _split_bulk(block, header.separator, width)
+        row += block.count("\n")
+
+
+def _chunks(blocks: Iterable[str], separator: str, name: str, above: int) -> Iterator[list[list[str]]]:
     # A last row of its own is swallowed only by a quote that never closes.
-    lines = io.StringIO(body.rstrip("\r\n") + "\n\0", newline="")
-    reader, row = csv.reader(lines, delimiter=header.separator, skipinitialspace=True), len(header.title) + 1
+    lines = chain(chain.from_iterable(map(io.StringIO, blocks)), ["\0"])
+    reader, row = csv.reader(lines, delimiter=separator, skipinitialspace=True), above
     try:
         chunk = list(islice(reader, CHUNK_ROWS))
         while following := list(islice(reader, CHUNK_ROWS)):
             yield chunk
             chunk, row = following, row + len(chunk)
     except csv.Error as error:
-        line = len(header.title) + 1 + reader.line_num
+        line = above + reader.line_num
         raise FloorfixError(f"{name}, line {line}: {error}; is a quote left open above it?") from error
     if chunk[-1] != ["\0"]:
         raise FloorfixError(f"{name}, row {row + len(chunk)}: a quote is opened and never closed")
     yield chunk[:-1]
 
 
-def _split_bulk(body: str, separator: str, width: int) -> list[Column]:
+def _split_bulk(block: str, separator: str, width: int) -> Batch:
     import polars as pl
 
     frame = pl.read_csv(
-        body.encode(),
+        (separator * (width - 1) + "\n" + block).encode(),  # polars would skip empty rows at the start
         has_header=False,
         separator=separator,
         schema={str(index): pl.Categorical(pl.Categories.random()) for index in range(width)},
@@ -112,11 +132,11 @@ def _split_bulk(body: str, separator: str, width: int) -> list[Column]:
         missing_columns="insert",
         extra_columns="ignore",
     )
-    columns = []
+    columns: Batch = []
     for series in frame:
-        filled = series.fill_null("")
+        filled = series[1:].fill_null("")
         distinct = filled.unique(maintain_order=True)
-        code = np.zeros(distinct.to_physical().to_numpy().max() + 1, np.int32)
+        code = np.zeros(distinct.to_physical().to_numpy().max() + 1, np.uint32)
         code[distinct.to_physical().to_numpy()] = np.arange(len(distinct))
-        columns.append(Column(distinct.to_list(), code[filled.to_physical().to_numpy()]))
+        columns.append((distinct.to_list(), code[filled.to_physical().to_numpy()]))
     return columns

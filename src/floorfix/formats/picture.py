@@ -19,15 +19,8 @@ from floorfix.formats.text import MEGABYTE, read_bytes
 MAX_PIXELS = 120_000_000  # a 108-megapixel phone photo fits
 MAX_PICTURE_BYTES = 200 * MEGABYTE
 SUFFIXES = {"JPEG": ".jpg", "MPO": ".jpg", "PNG": ".png", "WEBP": ".webp", "HEIF": ".heic"}
-_FORMATS = (
-    "JPEG",
-    "PNG",
-    "WEBP",
-    "PPM",
-    "BMP",
-    "GIF",
-    "TIFF",
-)  # Pillow hands some others to outside programs
+# Pillow hands some other formats to outside programs.
+_FORMATS = ("JPEG", "PNG", "WEBP", "PPM", "BMP", "GIF", "TIFF")
 _ORIENTATION = 0x0112
 
 warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # MAX_PIXELS decides
@@ -90,11 +83,12 @@ def suffix(content: bytes) -> str:
     return SUFFIXES.get(image.format or "", f".{image.format}".lower())
 
 
-def read_plan(path: Path, name: str = "") -> Raster:
+def read_plan(picture: Photo, name: str = "") -> Raster:
     """Return a plan, upright and in a format that browsers show, at one metre a pixel."""
-    with decoding(name or str(path)):
-        content = read_bytes(path, MAX_PICTURE_BYTES)
-        image = open_picture(content, name or str(path))
+    name = name or ("the plan" if isinstance(picture, bytes) else str(picture))
+    with decoding(name):
+        content = picture if isinstance(picture, bytes) else read_bytes(picture, MAX_PICTURE_BYTES)
+        image = open_picture(content, name)
         image.load()
         if image.format not in ("PNG", "JPEG", "WEBP") or image.getexif().get(_ORIENTATION, 1) != 1:
             return to_raster(np.asarray(ImageOps.exif_transpose(image).convert("RGBA")), 1.0)

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 _ADDRESS = r"(?:[0-9a-fA-F]{1,2}[:-]){5}[0-9a-fA-F]{1,2}"
 _NUMBER = r"(-?\d+(?:\.\d+)?)"
+_BARE = re.compile(r"[0-9]{1,3}")
+_CHANNELS = {*range(1, 15), *range(36, 65, 4)}
 
 
 class Heard(NamedTuple):
@@ -71,11 +73,8 @@ def _netsh(text: str) -> Iterator[Heard]:
     for network, points in _blocks(r"^[ \t]*SSID \d+\W?[:：](.*)", text):
         blocks = list(_blocks(rf"BSSID \d+[^\w:\n]*[:：] *({_ADDRESS})", points))
         for address, block in blocks or [("", points)]:
-            yield Heard(
-                address,
-                percent_to_dbm(_number(r"[:：] *%?(\d+)(?:(?<=%\d)|(?<=%\d\d)|(?<=%100)|\W?%)(?!\d)", block)),
-                network,
-            )
+            percent = _find(r"[:：]\s*(\d+\W?%|%\d+)", block)  # Turkish puts the sign first
+            yield Heard(address, percent_to_dbm(_number(r"(\d+)", percent)), network)
 
 
 def _airport(text: str) -> Iterator[Heard]:
@@ -86,19 +85,27 @@ def _airport(text: str) -> Iterator[Heard]:
 
 
 def _nmcli(text: str) -> Iterator[Heard]:
-    for fields in _nmcli_records(text):
-        at = next((at for at, field in enumerate(fields) if re.fullmatch(_ADDRESS, field)), None)
-        # Terse output has no header. In nmcli's own order, the signal is the last bare number.
-        numbers = [field for field in fields if re.fullmatch(r"\d{1,3}", field) and int(field) <= 100]
-        if numbers and at is not None:
-            network = next((field for field in fields if field.lower().endswith("_nomap")), "")
-            frequency = _number(r"\b(\d{4}) MHz", " ".join(fields))
-            yield Heard(fields[at], percent_to_dbm(int(numbers[-1]), -40), network, nan, frequency)
+    records = [fields for fields in _nmcli_records(text) if any(map(_BARE.fullmatch, fields))]
+    numbers = [[int(field) for field in reversed(fields) if _BARE.fullmatch(field)] for fields in records]
+    # Users choose the fields and their order, and terse output has no header. Of the columns of numbers,
+    # the signal is one that is not all channels, then one that nmcli sorted by, then the last.
+    columns = [column for column in zip(*numbers) if max(column) <= 100]
+    signals = max(columns, key=lambda c: (not set(c) <= _CHANNELS, list(c) == sorted(c)[::-1]), default=())
+    for fields, signal in zip(records, signals):
+        address = next((field for field in reversed(fields) if re.fullmatch(_ADDRESS, field)), "")
+        network = next((field for field in fields if field.lower().endswith("_nomap")), "")
+        frequency = _number(r"\b(\d{4}) MHz", " ".join(fields))
+        yield Heard(address, percent_to_dbm(signal, -40), network, nan, frequency)
 
 
 def _nmcli_records(text: str) -> Iterator[list[str]]:
-    for line in text.splitlines():
-        if "\\:" in line:
+    """Yield each access point's fields, from the terse, the multiline or the tabular form."""
+    if "\\:" in text:
+        for line in text.splitlines():
             yield [re.sub(r"\\(.)", r"\1", field) for field in re.findall(r"(?:\\.|[^:\\])+", line)]
-        elif re.search(r"\bBSSID\b.*\bSIGNAL\b", text[:500]):
-            yield re.split(r" {2,}", line.strip())
+    elif re.search(r"^B?SSID: ", text, re.MULTILINE):
+        pairs = re.findall(r"^([A-Z-]+): *(.*?) *$", text, re.MULTILINE)
+        size = len(dict(pairs))
+        yield from ([value for _, value in pairs[at : at + size]] for at in range(0, len(pairs), size))
+    elif header := re.search(r"^(?=.*\bB?SSID\b).*\b(SIGNAL|SEÑAL|SINAL|SEGNALE)\b.*", text, re.MULTILINE):
+        yield from (re.split(r" {2,}", line.strip()) for line in text[header.end() :].splitlines())

@@ -10,8 +10,9 @@ import yaml
 from floorfix.core.errors import FloorfixError
 from floorfix.core.files import replacing
 from floorfix.core.floor import FREE, UNEXPLORED, WALL, Raster
+from floorfix.formats.confined import Confined
 from floorfix.formats.picture import decoding, open_picture, to_raster
-from floorfix.formats.text import inside, read_text
+from floorfix.formats.text import read_text
 
 OCCUPIED_THRESHOLD, FREE_THRESHOLD = 0.65, 0.196  # map_saver's
 
@@ -43,7 +44,7 @@ def _picture(path: Path, name: str, folder: Path) -> Path:
     if name.startswith("/") and (path.parent / Path(name).name).is_file():
         name = Path(name).name
     try:
-        return inside(folder, str(path.parent.resolve() / name))
+        return Confined(folder)(str(path.parent.resolve() / name))
     except FloorfixError as error:
         raise FloorfixError(f"{path}: image {error}") from error
 

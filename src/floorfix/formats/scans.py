@@ -14,7 +14,7 @@ from floorfix.formats.grid import find_header
 from floorfix.formats.printouts import Heard, parse_printout
 from floorfix.formats.readings import opted_out, read_readings, take
 from floorfix.formats.table import Table
-from floorfix.formats.text import MEGABYTE, decode, read_bytes
+from floorfix.formats.text import MEGABYTE, read_bytes
 
 MAX_SCAN_BYTES = 8 * MEGABYTE  # `iw` prints about 3 kB for each access point
 PLACEHOLDERS = (0, 0x020000000000)  # what systems report in place of an address that they hide
@@ -23,7 +23,8 @@ COLUMNS = ("bssid", "rssi")
 
 def read_scan(path: Path) -> Scan:
     # A console prints the networks' names in its own code page; all that is read from them is `_nomap`.
-    return parse_scan(decode(read_bytes(path, MAX_SCAN_BYTES), str(path), errors="replace"), str(path))
+    content = read_bytes(path, MAX_SCAN_BYTES)
+    return parse_scan(content.decode(json.detect_encoding(content), "replace"), str(path))
 
 
 def parse_scan(text: str, source: str = "scan") -> Scan:
@@ -33,13 +34,14 @@ def parse_scan(text: str, source: str = "scan") -> Scan:
         except (ValueError, RecursionError) as error:
             raise FloorfixError(f"{source} is not valid JSON: {error}") from error
         return _from_json(body, source)
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     header = find_header(text, lambda names: len(set(COLUMNS) & set(names)))
     if set(COLUMNS) <= set(header.names):
-        table = Table(text, source, header=header)
+        table = Table(text, source, COLUMNS)
         scan, usable = read_readings(table)
         table.check()
         return take(scan, usable)
-    if heard := parse_printout(text.replace("\r\n", "\n").replace("\r", "\n")):
+    if heard := parse_printout(text):
         return _scan(heard, source)
     raise FloorfixError(
         f"{source} holds no WiFi scan: expected a JSON object of address to dBm, a bssid,rssi table, "

@@ -2,6 +2,8 @@
 
 import csv
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import chain
 from math import inf, nan
 from pathlib import Path
 from typing import Any, Self
@@ -13,43 +15,58 @@ from floorfix.core.arrays import Floats, Ints, Mask
 from floorfix.core.errors import FloorfixError, Problems
 from floorfix.core.files import replacing
 from floorfix.formats.cells import MISSING, Numbers, Times, spell, unspell
-from floorfix.formats.grid import Column, Header, find_header, split
-from floorfix.formats.text import MAX_TABLE_BYTES, read_text
+from floorfix.formats.grid import Column, find_header, split
+from floorfix.formats.text import read_blocks
 
 LARGEST = 1e9  # no length in metres or pixels comes near this
 ROWS_LISTED = 100  # of those that fail one check
+
+Aliases = Mapping[str, Sequence[str]]  # for a column's name, the others that it may go by, best first
 
 
 class Table:
     """A cell that cannot be read gives the default and a fault; `check` raises all the faults at once."""
 
     def __init__(
-        self, text: str, name: str, required: Sequence[str] = (), header: Header | None = None
+        self,
+        text: str | Iterator[str],
+        name: str,
+        required: Sequence[str] = (),
+        aliases: Aliases | None = None,
     ) -> None:
+        """`text` may come in blocks. The header is the row with the most `required` or aliased names."""
+        blocks = iter([text]) if isinstance(text, str) else text
+        first, aliases = next(blocks, ""), aliases or {}
+        wanted = {*required, *aliases}
         self.name = name
-        self.header = header or find_header(text, lambda names: len(set(required) & set(names)))
-        self.names = self.header.names
+        self.header = find_header(first, lambda names: len(wanted.intersection(_renamed(names, aliases))))
+        self.names = _renamed(self.header.names, aliases)
         if missing := [column for column in required if column not in self.names]:
             found = ", ".join(self.header.labels)[:200] or "nothing"
             raise FloorfixError(f"{name} has no column {', '.join(missing)}; its header reads: {found}")
         columns = [
             Column([unspell(cell) for cell in cells], codes)
-            for cells, codes in split(text, self.header, name)
+            for cells, codes in split(chain([first[self.header.end :]], blocks), self.header, name)
         ]
         used = np.zeros(len(columns[0].codes), bool)
         for column in columns:
             used |= _filled(column)
         *self.columns, overflow = columns if used.all() else [Column(c.cells, c.codes[used]) for c in columns]
-        self.rows = np.flatnonzero(used) + len(self.header.title) + 2  # as a spreadsheet numbers them
+        self._used, self._length = used, int(used.sum())
         self.faults: list[tuple[Ints, Callable[[int], str]]] = []
         self.flag(_filled(overflow), "it has more cells than the header; is a comma not in quotes?")
 
     @classmethod
     def read(cls, path: Path, required: Sequence[str] = ()) -> Self:
-        return cls(read_text(path, MAX_TABLE_BYTES), str(path), required)
+        return cls(read_blocks(path), str(path), required)
+
+    @cached_property
+    def rows(self) -> Ints:
+        """Each row's number, as a spreadsheet shows it."""
+        return np.flatnonzero(self._used) + len(self.header.title) + 2
 
     def __len__(self) -> int:
-        return len(self.rows)
+        return self._length
 
     def __contains__(self, name: str) -> bool:
         return name in self.names
@@ -90,17 +107,29 @@ class Table:
         return self.parse(name, str, "", required=required).tolist()
 
     def numbers(
-        self, name: str, low: float = -LARGEST, high: float = LARGEST, *, required: bool = False
+        self,
+        name: str,
+        low: float = -LARGEST,
+        high: float = LARGEST,
+        *,
+        required: bool = False,
+        dtype: DTypeLike = float,
     ) -> Floats:
         """Return a column as numbers, NaN where it is empty."""
-        return self._floats(name, Numbers, low, high, required)
+        return self._floats(name, Numbers, low, high, required, dtype)
 
     def times(self, name: str, *, required: bool = False) -> Floats:
         """Return a column as seconds, NaN where it is empty."""
-        return self._floats(name, Times, -inf, inf, required)
+        return self._floats(name, Times, -inf, inf, required, float)
 
     def _floats(
-        self, name: str, kind: type[Numbers | Times], low: float, high: float, required: bool
+        self,
+        name: str,
+        kind: type[Numbers | Times],
+        low: float,
+        high: float,
+        required: bool,
+        dtype: DTypeLike,
     ) -> Floats:
         number = kind(self.column(name).cells, self.header.separator)
 
@@ -111,7 +140,7 @@ class Table:
                 raise FloorfixError(f"{cell} is not from {low:g} to {high:g}")
             return value
 
-        return self.parse(name, read, nan, required=required, dtype=float)
+        return self.parse(name, read, nan, required=required, dtype=dtype)
 
     def flag(self, rows: Mask | Sequence[bool], cause: str | Callable[[int], str]) -> None:
         """Note a fault in some rows. The cause may depend on the row's index."""
@@ -139,6 +168,13 @@ class Table:
         """Yield each row's cells, ready to be written again."""
         spelled = (np.array([spell(cell) for cell in cells], object)[codes] for cells, codes in self.columns)
         return zip(*spelled)
+
+
+def _renamed(names: list[str], aliases: Aliases) -> list[str]:
+    found = {
+        next(filter(names.__contains__, (name, *others)), None): name for name, others in aliases.items()
+    }
+    return [found.get(name, name) for name in names]
 
 
 def _filled(column: Column) -> Mask:

@@ -11,12 +11,13 @@ from floorfix.formats.sheets import is_table
 
 # The first that recognises a source reads it. They also run in this order, so plans come before positions.
 IMPORTERS = {
-    # "plans": "a ROS map's YAML file, or a picture of a floor plan",
+    "plans": "a ROS map's YAML file, or a picture of a floor plan",
+    "surveys": "another survey",
     "icube": "the ICUBE or WCP folder",
-    # "ilc": "Indoor Location Competition walks",
-    # "video": "a video, with a table of timed waypoints",
-    # "photos": "a folder of photos, with a table of positions",
-    # "fingerprints": "a table with a column for each access point, or an archive of them (UJIIndoorLoc)",
+    "ilc": "Indoor Location Competition walks",
+    "video": "a video, with a table of timed waypoints",
+    "photos": "a folder of photos, with a table of positions",
+    "fingerprints": "a table with a column for each access point, or an archive of them (UJIIndoorLoc)",
 }
 NEED_A_TABLE = ("video", "photos")  # a table given beside one of these holds its positions
 

@@ -7,17 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from floorfix.core.arrays import Floats, Ints
+from floorfix.core.arrays import Ints
 from floorfix.core.capture import Capture, Odometry
 from floorfix.core.errors import FloorfixError
 from floorfix.core.floor import Floor
 from floorfix.core.scan import Scan
 from floorfix.formats.readings import read_readings, take
 from floorfix.formats.table import Table
-from floorfix.formats.text import inside
+from floorfix.survey.folder import Folder
 from floorfix.survey.setting import flag_repeats, floor_number
-
-DEGREES_EXTENT = 0.05  # no survey is this few metres across, and no site is more degrees (5 km)
 
 Fields = dict[str, list[Any]]  # for some of Capture's fields, each row's value
 
@@ -26,7 +24,7 @@ def to_captures(fields: Fields) -> list[Capture]:
     return [Capture(**dict(zip(fields, row))) for row in zip(*fields.values())]
 
 
-def read_sensed(table: Table, folder: Path) -> Fields:
+def read_sensed(table: Table, folder: Folder) -> Fields:
     """Read what a query has too."""
     ids = table.texts("id", required=True)
     flag_repeats(table, "id", ids)
@@ -45,11 +43,11 @@ def read_sensed(table: Table, folder: Path) -> Fields:
     }
 
 
-def photo_paths(folder: Path, cell: str) -> tuple[Path, ...]:
+def photo_paths(folder: Folder, cell: str) -> tuple[Path, ...]:
     paths, causes = [], []
     for name in filter(None, map(str.strip, cell.split("|"))):
         try:
-            paths.append(inside(folder, name))
+            paths.append(folder.file(name))
         except FloorfixError as error:
             causes.append(str(error))
     if causes:
@@ -62,6 +60,7 @@ def read_positions(table: Table, floors: Mapping[int, Floor], *, required: bool 
     x, y = (table.numbers(axis, required=required) for axis in "xy")
     if not required:
         table.flag(np.isnan(x) != np.isnan(y), "x and y must be given together")
+        table.flag(~np.isnan(x) & ~table.parse("floor", bool, False, dtype=bool), "floor is empty")
     floor = table.parse("floor", lambda cell: floor_number(cell, floors), 0, required=required)
     return {
         "floor": floor.tolist(),
@@ -71,17 +70,6 @@ def read_positions(table: Table, floors: Mapping[int, Floor], *, required: bool 
         "heading": table.numbers("heading").tolist(),
         "label": table.texts("label"),
     }
-
-
-def refuse_degrees(name: str, xy: Floats) -> None:
-    """Raise if (n, 2) positions look like longitudes and latitudes."""
-    xy = xy[~np.isnan(xy).any(1)]
-    if len(xy) and 0 < np.ptp(xy, axis=0).max() < DEGREES_EXTENT and 1 < abs(xy).max() <= 180:
-        raise FloorfixError(
-            f"{name}: x and y look like degrees of longitude and latitude, since they all lie within "
-            f"{np.ptp(xy, axis=0).max():.2g} of each other; give metres, or name the columns lat and lon "
-            "and use floorfix import"
-        )
 
 
 def read_scans(wifi: Table, ids: list[str]) -> tuple[list[Scan | None], Ints]:
@@ -95,8 +83,11 @@ def read_scans(wifi: Table, ids: list[str]) -> tuple[list[Scan | None], Ints]:
 
     owners = wifi.parse("id", owner, -1, required=True, dtype=np.int32)
     readings, usable = read_readings(wifi)
-    order = np.flatnonzero(usable)
-    order = order[np.argsort(owners[order], kind="stable")]
-    readings, edges = take(readings, order), owners[order].searchsorted(np.arange(len(ids) + 1)).tolist()
+    grouped = owners
+    if not usable.all() or (owners[1:] < owners[:-1]).any():  # most tables are in order, and need no copy
+        order = np.flatnonzero(usable)
+        order = order[np.argsort(owners[order], kind="stable")]
+        readings, grouped = take(readings, order), owners[order]
+    edges = grouped.searchsorted(np.arange(len(ids) + 1, dtype=np.int32)).tolist()
     scans = [take(readings, slice(start, end)) if end > start else None for start, end in pairwise(edges)]
     return scans, owners

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from floorfix.core.errors import FloorfixError, Problems
+from floorfix.formats.confined import Confined
 from floorfix.formats.table import Table
-from floorfix.formats.text import inside
 
 
 class Folder:
@@ -14,6 +14,7 @@ class Folder:
         if not path.is_dir():
             raise FloorfixError(f"{path} is not a folder; a survey is the folder that holds captures.csv")
         self.path = path
+        self.file = Confined(path)
         self.files = sorted(path.iterdir())
         self.tables: list[Table] = []
         self.problems: list[str] = []
@@ -24,7 +25,7 @@ class Folder:
         if len(found) > 1:
             raise FloorfixError(f"{self.path} has both {found[0].name} and {found[1].name}; keep one")
         if found:
-            inside(self.path, found[0].name)
+            self.file(found[0].name)
         return found[0] if found else None
 
     def table(self, name: str, required: Sequence[str]) -> Table:

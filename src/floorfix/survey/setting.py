@@ -14,7 +14,7 @@ from floorfix.formats.cells import Numbers
 from floorfix.formats.picture import read_plan
 from floorfix.formats.ros_map import read_map
 from floorfix.formats.table import Table
-from floorfix.formats.text import inside, read_text
+from floorfix.formats.text import read_text
 from floorfix.survey.folder import Folder
 
 MAX_FLOOR = 1000
@@ -47,8 +47,8 @@ def read_floors(folder: Folder) -> dict[int, Floor]:
     table = folder.table("floors.csv", ["floor"])
     numbers = table.parse("floor", floor_number, required=True).tolist()
     flag_repeats(table, "floor", numbers)
-    plans = table.parse("plan", lambda cell: read_plan(inside(folder.path, cell), cell))
-    maps = table.parse("occupancy", lambda cell: read_map(inside(folder.path, cell), folder.path))
+    plans = table.parse("plan", lambda cell: read_plan(folder.file(cell), cell))
+    maps = table.parse("occupancy", lambda cell: read_map(folder.file(cell), folder.path))
     resolution = table.numbers("resolution", 1e-6, 1000)
     unscaled = [bool(plan) and not cell for plan, cell in zip(plans, table.texts("resolution"))]
     table.flag(unscaled, "a plan needs its resolution, in metres per pixel")
