@@ -13,6 +13,7 @@ from floorfix.formats.sheets import is_table
 IMPORTERS = {
     "plans": "a ROS map's YAML file, or a picture of a floor plan",
     "surveys": "another survey",
+    "bags": "a robot's ROS 1 or ROS 2 bag",
     "icube": "the ICUBE or WCP folder",
     "ilc": "Indoor Location Competition walks",
     "video": "a video, with a table of timed waypoints",

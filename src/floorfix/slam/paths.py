@@ -1,5 +1,6 @@
 """Shortest ways across a grid of cells that are safe to drive on."""
 
+from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
@@ -53,7 +54,7 @@ def straighten(way: list[Cell], safe: Mask) -> list[Cell]:
     if len(way) == 2 or _in_sight(way[0], way[-1], safe):
         return [way[0], way[-1]]
     corners = [way[0]]
-    for before, cell in zip(way[1:], way[2:]):
+    for before, cell in pairwise(way[1:]):
         if not _in_sight(corners[-1], cell, safe):
             corners.append(before)
     return [*corners, way[-1]]

@@ -35,7 +35,7 @@ class Route(NamedTuple):
 def plan_route(
     occupancy: Raster, spacing: float = 1.5, clearance: float = 0.25, start: tuple[float, float] | None = None
 ) -> Route:
-    """Cover the free space that joins `start`, or else the largest, keeping `clearance` metres from the rest."""
+    """Cover the free space around `start`, or else the largest, keeping `clearance` metres from walls."""
     if not 2 * CELL <= spacing <= 100 or not clearance >= 0:
         raise FloorfixError(f"the spacing must be from {2 * CELL} to 100 m, and the clearance at least 0")
     stride = round(spacing / CELL)
@@ -59,7 +59,7 @@ def plan_route(
 
 
 def write_route(output: Path, route: Route, occupancy: Raster) -> tuple[Path, Path]:
-    """Write a table with a row for each corner, and a picture. `output` is either of them, or their folder."""
+    """Write a table of the corners, and a picture. `output` is either of them, or their folder."""
     stem = output if output.suffix.lower() in (".csv", ".png") else output / "route"
     table, picture = stem.with_suffix(".csv"), stem.with_suffix(".png")
     numbers = {corner: number for number, corner in enumerate(route.stops, 1)}
