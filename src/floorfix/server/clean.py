@@ -1,0 +1,36 @@
+"""Pictures without their metadata, which can say where, when and by whom they were taken."""
+
+import io
+from math import isnan
+
+from PIL import ExifTags, Image, ImageOps
+
+from floorfix.core.capture import Photo
+from floorfix.core.floor import Raster
+from floorfix.formats.picture import decoding, open_picture
+from floorfix.vision.decode import FILM_DIAGONAL, decode
+
+KEPT_PIXELS = 2_000_000  # several times what the locator looks at
+QUALITY = 92
+
+
+def clean_photo(photo: Photo) -> bytes:
+    """Return an upright JPEG of the pixels. Of the tags, only the focal length stays: geometry needs it."""
+    picture = decode(photo if isinstance(photo, bytes) else photo.read_bytes(), KEPT_PIXELS)
+    image, tags, file = Image.fromarray(picture.rgb), Image.Exif(), io.BytesIO()
+    if not isnan(picture.focal):
+        film_focal = round(picture.focal * FILM_DIAGONAL)
+        tags.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.FocalLengthIn35mmFilm] = film_focal
+    image.save(file, "JPEG", quality=QUALITY, exif=tags)
+    return file.getvalue()
+
+
+def clean_plan(content: bytes) -> Raster:
+    """Return an upright plan at one metre a pixel. It is often a photo of the fire plan on the wall."""
+    with decoding("the plan"):
+        image = open_picture(content, "the plan")
+        photographed = image.format in ("JPEG", "MPO", "HEIF")
+        upright = ImageOps.exif_transpose(image).convert("RGB" if photographed else "RGBA")
+    upright.info.clear()
+    upright.save(file := io.BytesIO(), "JPEG" if photographed else "PNG", quality=QUALITY)
+    return Raster(file.getvalue(), *upright.size, resolution=1.0)
