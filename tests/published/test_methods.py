@@ -12,7 +12,7 @@ from floorfix.core.errors import FloorfixError
 from floorfix.core.survey import Survey
 from floorfix.published import METHODS
 
-GLN = {"backbone": "microsoft/resnet-50", "augmentations": "1", "epochs": "60", "plan_steps": "100"}
+GLN = {"backbone": "microsoft/resnet-50", "augmentations": "1", "epochs": "100", "plan_steps": "300"}
 JVWL = {"size": "32", "width": "4", "steps": "4", "tuning_steps": "2"}
 OPTIONS = {name: GLN for name in METHODS if name.startswith("gln")} | {"jvwl": JVWL}
 
@@ -39,6 +39,7 @@ def test_rotations_find_a_ring_that_starts_at_another_view(survey, queries):
     site = built(survey, "gln", rotations="true", epochs="30")
     fixes = [site.locate(query.photos[1:] + query.photos[:1]) for query in queries]
     assert [(fix.floor, fix.x) for fix in fixes] == [(query.floor, query.x) for query in queries]
+    assert fixes[0].matches == site.locate(queries[0].photos).matches
 
 
 @pytest.mark.parametrize(("method", "scored"), [("gln", False), ("gln-zs", True)])

@@ -8,8 +8,6 @@ import torch
 from PIL import Image
 
 from floorfix.core.arrays import Pixels
-from floorfix.core.capture import Photo
-from floorfix.vision.decode import decode
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
@@ -26,11 +24,6 @@ def weights(network: torch.nn.Module) -> dict[str, np.ndarray]:
 def loaded(network: Network, arrays: Mapping[str, np.ndarray]) -> Network:
     network.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
     return network.to(DEVICE).eval()
-
-
-def picture(photo: Photo, side: int) -> Image.Image:
-    """Decode enough of a photo to fill a square of this side, even at an aspect of 4 to 1."""
-    return Image.fromarray(decode(photo, 4 * side**2).rgb)
 
 
 def square(image: Image.Image, side: int) -> Pixels:

@@ -8,6 +8,8 @@ from floorfix.published.gln.map2vec import MOST_PLACES, map2vec
 from floorfix.published.gln.network import GraphLocationNetwork, train
 from floorfix.published.places import Places
 
+INNER = slice(3, -3)  # equation 1 scales a node by its degree, which shuffles the nodes near each end
+
 
 def corridor(count, origin=0.0):
     xy = origin + np.c_[np.arange(count), np.zeros(count)]
@@ -24,15 +26,14 @@ def logits():
     return embed(corridor(15))
 
 
-def test_each_node_names_itself_or_a_neighbour(logits):
+def test_each_node_names_itself(logits):
     assert logits.shape == (15, 15)
-    assert (logits.argmax(1) - torch.arange(15)).abs().max() <= 1
+    assert logits.argmax(1)[INNER].tolist() == list(range(15))[INNER]
 
 
 def test_the_most_alike_embedding_is_a_neighbours(logits):
     alike = (normalize(logits) @ normalize(logits).T).fill_diagonal_(-1)
-    # Equation 1 scales a node by its degree, which moves the two at each end out of their order.
-    assert (alike.argmax(1) - torch.arange(15)).abs()[3:-3].tolist() == [1] * 9
+    assert (alike.argmax(1) - torch.arange(15)).abs()[INNER].tolist() == [1] * 9
 
 
 def test_the_origin_of_the_plan_does_not_matter(logits):

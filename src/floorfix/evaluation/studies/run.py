@@ -1,17 +1,19 @@
 """Run a study: build each method on each case, and try it on the case's queries."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from floorfix.core.errors import FloorfixError
 from floorfix.core.method import Settings
 from floorfix.core.progress import log
 from floorfix.evaluation.evaluate import evaluate
-from floorfix.evaluation.metrics import Errors, Score
+from floorfix.evaluation.metrics import Errors, Score, recall
 from floorfix.evaluation.studies.cases import Case
 from floorfix.published.options import options_of
 from floorfix.site.build import build
@@ -81,7 +83,10 @@ def _measure(case: Case, entrant: Entrant, encoder: Path | None) -> Result:
     tried = evaluate(site, case.queries)
     if all(fix.x is None for fix in tried.fixes):
         raise FloorfixError(f"it placed no query: {tried.fixes[0].reason}")
-    return Result(case.name, entrant.label, tried.score, tried.errors, seconds, size)
+    # Recall asks every method for the same place: the nearest, as though all of them had been sensed.
+    everywhere = replace(site.layout, has_scan=np.ones_like(site.layout.has_scan))
+    score = replace(tried.score, recall=recall(tried.queries, tried.fixes, everywhere))
+    return Result(case.name, entrant.label, score, tried.errors, seconds, size)
 
 
 def _taken_by(method: str, options: Mapping[str, str]) -> dict[str, str]:

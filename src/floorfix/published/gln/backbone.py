@@ -15,7 +15,9 @@ from floorfix.core.capture import Photo
 from floorfix.core.errors import FloorfixError
 from floorfix.core.files import cache_folder, replacing
 from floorfix.core.method import State
-from floorfix.published.tensors import DEVICE, crop, loaded, picture, square, weights
+from floorfix.formats.picture import picture_bytes
+from floorfix.published.photos import picture
+from floorfix.published.tensors import DEVICE, crop, loaded, square, weights
 
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # read when the hub's client is first imported
 
@@ -25,7 +27,7 @@ RESIZED, CROPPED, TILT = 256, 224, 10  # pixels, pixels and degrees, from sectio
 IMAGENET_MEAN, IMAGENET_DEVIATION = torch.tensor(
     [[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], device=DEVICE
 )[..., None, None]
-# Three times as fast on a CPU that has the instructions, and far slower on one that does not.
+# Several times as fast on a CPU that has the instructions, and far slower on one that does not.
 HALF = DEVICE.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
 PRECISION = torch.bfloat16 if HALF else torch.float32
 
@@ -66,7 +68,7 @@ class Backbone:
 
     def variations(self, photo: Photo, count: int) -> Floats:
         """Return the (1 + count, features) of a survey photo: plain, then augmented. Cached by content."""
-        digest = sha256(photo if isinstance(photo, bytes) else photo.read_bytes())
+        digest = sha256(picture_bytes(photo))
         path = cache_folder() / "gln" / self._digest / f"{digest.hexdigest()}-{count}.npy"
         if not path.exists():
             image, random = picture(photo, RESIZED), np.random.default_rng(list(digest.digest()))

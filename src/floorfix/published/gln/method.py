@@ -17,7 +17,7 @@ from floorfix.core.progress import progress
 from floorfix.core.survey import Survey
 from floorfix.published.gln.backbone import Backbone
 from floorfix.published.gln.map2vec import coordinates, map2vec
-from floorfix.published.gln.network import GraphLocationNetwork, train
+from floorfix.published.gln.network import GraphLocationNetwork, train, turned
 from floorfix.published.options import GlnOptions
 from floorfix.published.places import Places, plan_edges
 from floorfix.published.tensors import DEVICE, loaded, weights
@@ -34,6 +34,7 @@ class Gln:
     network: GraphLocationNetwork
     places: Places
     embeddings: Tensor | None  # (places, outputs) of unit length, in the zero-shot methods
+    rotations: bool  # whether a ring may begin at any view
 
     @staticmethod
     def embed(survey: Survey, options: GlnOptions) -> tuple[Places, Tensor] | None:
@@ -69,7 +70,7 @@ class Gln:
                 epochs=options.epochs,
                 rotations=options.rotations,
             )
-            return cls(backbone, network, places, embeddings)
+            return cls(backbone, network, places, embeddings, options.rotations)
 
         return with_trials(learn, seen)
 
@@ -81,7 +82,8 @@ class Gln:
                 f"GLN needs as many photos as each capture of its survey, {views}, not {len(query.photos)}"
             )
         features = torch.tensor(self.backbone.describe(query.photos), device=DEVICE)
-        scores = self.network(features[None], self.embeddings)[0]
+        starts = torch.arange(views if self.rotations else 1)
+        scores = self.network(features[turned(views, starts)], self.embeddings).mean(0)
         return self.places.belief(scores.cpu().numpy(), "photos")  # equation 6
 
     def state(self) -> State:
@@ -91,6 +93,7 @@ class Gln:
             "weights": weights(self.network),
             "places": vars(self.places),
             "embeddings": None if self.embeddings is None else self.embeddings.cpu().numpy(),
+            "rotations": self.rotations,
         }
 
     @classmethod
@@ -100,6 +103,7 @@ class Gln:
             loaded(GraphLocationNetwork(**state["shape"]), state["weights"]),
             Places(**state["places"]),
             None if state["embeddings"] is None else torch.tensor(state["embeddings"], device=DEVICE),
+            state["rotations"],
         )
 
 

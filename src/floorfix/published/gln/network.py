@@ -42,6 +42,11 @@ def loss(
     return nn.functional.cross_entropy(network(features, embeddings), labels)
 
 
+def turned(views: int, start: Tensor) -> Tensor:
+    """Return the (n, views) order of the views in rings that begin at the (n,) starts."""
+    return (start[:, None] + torch.arange(views)) % views
+
+
 def train(
     network: GraphLocationNetwork,
     features: Tensor,
@@ -59,7 +64,7 @@ def train(
         samples = torch.randperm(count * (views if rotations else 1))
         for batch in samples.tensor_split(int(np.ceil(len(samples) / BATCH))):
             capture, start = batch % count, batch // count
-            view = (start[:, None] + torch.arange(views)) % views
+            view = turned(views, start)
             inputs = features[capture[:, None], view, torch.randint(variations, view.shape)]
             optimiser.zero_grad()
             loss(network, inputs.float(), labels[capture], embeddings).backward()

@@ -17,11 +17,11 @@ from floorfix.published.jvwl.areas import UNHEARD, Areas
 from floorfix.published.jvwl.catalogue import catalogue, photos_of
 from floorfix.published.jvwl.svm import PointSvm
 from floorfix.published.options import AreaOptions, Options
+from floorfix.published.photos import picture
 from floorfix.published.places import Places
 from floorfix.published.trials import with_trials
-from floorfix.vision.decode import decode
 
-PIXELS, KEYPOINTS = 640 * 480, 300  # of each photo
+SIDE, KEYPOINTS = 256, 300  # of each photo; the side allows about 590 by 440 pixels
 RATIO = 0.8  # Lowe's test: a match is this much nearer than the next best
 
 
@@ -96,7 +96,7 @@ class WifiThenMatch:
 
 
 def sift(photo: Photo) -> Pixels:
-    grey = cv2.cvtColor(decode(photo, PIXELS).rgb, cv2.COLOR_RGB2GRAY)
+    grey = np.asarray(picture(photo, SIDE).convert("L"))
     found = cv2.SIFT.create(KEYPOINTS).detectAndCompute(grey, None)[1]
     return np.empty((0, 128), np.uint8) if found is None else found.astype(np.uint8)
 

@@ -19,8 +19,9 @@ from floorfix.published.jvwl.catalogue import catalogue, photos_of
 from floorfix.published.jvwl.combogan import Domain, encoder
 from floorfix.published.jvwl.training import Albums, Recipe, fine_tune, network_input, pretrain
 from floorfix.published.options import JvwlOptions
+from floorfix.published.photos import picture
 from floorfix.published.places import Places
-from floorfix.published.tensors import loaded, picture, square, weights
+from floorfix.published.tensors import loaded, square, weights
 from floorfix.published.trials import with_trials
 
 MARGIN = 286 / 256  # photos are scaled to this times the crop (section 5.1)
