@@ -45,7 +45,11 @@ def run(
             )
         else:
             taught, asked = hold_out(whole)
-            log.info("Holding out %d of %d captures", len(asked), len(whole.captures))
+            log.info(
+                "Holding out %d of %d captures; a site built from all will do better",
+                len(asked),
+                len(whole.captures),
+            )
         result = evaluate(build(taught, method=method, settings=settings), asked, track=track)
     else:
         site = Site.open(source, settings)

@@ -30,10 +30,11 @@ def evaluate(
     site: Site, queries: Sequence[Capture], *, track: Literal["live", "smooth"] | None = None
 ) -> Evaluation:
     """Locate the queries with their positions hidden, and score those that have one."""
+    if problems := [query.problem for query in queries if query.problem]:
+        log.warning("%d queries cannot be read, such as %s", len(problems), problems[0])
     placed = [row for row, query in enumerate(queries) if query.placed]
     if not placed:
-        cause = next((f" ({query.problem})" for query in queries if query.problem), "")
-        raise FloorfixError(f"no query has a position to compare its fix with{cause}")
+        raise FloorfixError("no query has a position to compare its fix with")
     if len(placed) < len(queries):
         log.warning("%d queries have no position, and are not scored", len(queries) - len(placed))
     blind = [replace(query, floor=0, x=nan, y=nan, z=nan, heading=nan, label="") for query in queries]

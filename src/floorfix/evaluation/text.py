@@ -1,5 +1,7 @@
 """A score in words, for the terminal and the report."""
 
+from dataclasses import astuple
+
 from floorfix.evaluation.metrics import Score, Summary
 
 
@@ -7,10 +9,10 @@ def figures(score: Score) -> list[tuple[str, str]]:
     """Return each figure that the queries bear on, with its name."""
 
     def spread(summary: Summary | None, unit: str = " m") -> str | None:
-        values = summary and (summary.mean, summary.median, summary.p95)
-        return values and "mean {1:.2f}{0}, median {2:.2f}{0}, 95th percentile {3:.2f}{0}".format(
-            unit, *values
-        )
+        if summary is None:
+            return None
+        values = zip(("mean", "median", "95th percentile"), astuple(summary))
+        return ", ".join(f"{name} {value:.2f}{unit}" for name, value in values)
 
     coverage, seconds = score.radius_coverage, score.seconds_per_query
     rows = {

@@ -21,6 +21,7 @@ WEAK = 1.5  # times the site's mean loss
 WORST_LOSS = 6  # times the median error: one wild answer must not outweigh an area that is always poor
 CLEARANCE = 0.4  # metres from a wall, for a surveyor to stand
 OPEN_STEP = 0.5  # metres between the spots tried on a map
+CELLS = 8  # across an area's reach; queries are pooled in them, so that dense ones cost no more
 APART = 1e6  # metres between floors, so that one tree holds them all
 
 
@@ -54,7 +55,8 @@ def weak_areas(evaluation: Evaluation, survey: Layout) -> list[WeakArea]:
     loss = np.where(error.right_floor & error.answered, error.horizontal.clip(max=worst), worst)
     usual = max(min(float(loss.mean()), worst / 2), GOOD_ENOUGH)
     gap, reach = gaps(survey, _sensed(evaluation, survey), floor, xy), _reach(evaluation)
-    spots, spot = np.unique(np.c_[xy, floor * APART].round(1), axis=0, return_inverse=True)
+    cell = reach / CELLS
+    spots, spot = np.unique(np.c_[(xy / cell).round() * cell, floor * APART], axis=0, return_inverse=True)
     count, total = np.bincount(spot), np.bincount(spot, loss)
     near = KDTree(spots).query_ball_point(spots, reach)
     counts, totals = (np.array([values[rows].sum() for rows in near]) for values in (count, total))

@@ -1,7 +1,7 @@
 """What one cell of a table means, however a spreadsheet spelled it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from math import isnan
 from typing import Any
@@ -14,23 +14,27 @@ _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,' \u00a0\u202f\u2019])\d{3}(\1\d{3})*(?:(?!\1)([.,])\d+)?")
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234 is a fraction to some and a thousand to others
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})([./-])(\d{1,2})\2(\d{4})\b")
-_YEAR_FIRST = re.compile(r"(\d{4})[./-](\d{1,2})[./-](\d{1,2}),?[ T]+(\d{1,2})(:.*?) ?([AP]M)?( ?UTC)?")
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_MONTH_NAME = re.compile(
+    rf"(?:(\d\d?)[ -])?({'|'.join(_MONTHS)})[a-z]*\.?(?(1)| (\d\d?)),?[ -](\d{{4}})", re.IGNORECASE | re.ASCII
+)
+_YEAR_FIRST = re.compile(r"(\d{4})[./:-](\d{1,2})[./:-](\d{1,2}),?[ T]+(\d{1,2})(:.*?) ?([AP]M)?( ?UTC)?")
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
 class Numbers:
-    """Reads the numbers of one column. The column as a whole shows which mark is its decimal point."""
+    """Reads the numbers of one column. It shows which mark is its decimal point, or else the table does."""
 
-    def __init__(self, cells: Sequence[str] = (), separator: str = ",") -> None:
-        commas = [cell for cell in cells if "," in cell]
-        points = [cell for cell in cells if "." in cell]
-        proven = {
-            mark
-            for mark, marked in ((",", commas), (".", points))
-            if any(not _EITHER.fullmatch(cell) and _decimal_mark(cell) == mark for cell in marked)
-        }
-        if not proven and bool(commas) != bool(points):  # programs with decimal commas separate by semicolons
-            proven = {"."} if points else {","} if separator != "," else set()
+    def __init__(self, cells: Sequence[str] = (), separator: str = ",", table: Iterable[str] = ()) -> None:
+        used = {mark for mark in ",." if any(mark in cell for cell in cells)}
+        if used <= {usual := ("," if separator == ";" else ".")} and separator in ",;":
+            self.mark = usual
+            return
+        proven = (
+            _proven_marks(cells, used)
+            or (used and _proven_marks(table, {",", "."}))
+            or (used if separator != "," else set())
+        )
         self.mark = proven.pop() if len(proven) == 1 else ""
 
     def __call__(self, cell: str) -> float:
@@ -47,6 +51,16 @@ class Numbers:
         return float(text)
 
 
+def _proven_marks(cells: Iterable[str], possible: set[str]) -> set[str]:
+    proven: set[str] = set()
+    for cell in cells:
+        if proven == possible:
+            break
+        if ("," in cell or "." in cell) and not _EITHER.fullmatch(cell):
+            proven |= {_decimal_mark(cell)} - {""}
+    return proven
+
+
 def _decimal_mark(cell: str) -> str:
     if grouped := _GROUPED.fullmatch(cell):
         return grouped[3] or ""
@@ -56,16 +70,19 @@ def _decimal_mark(cell: str) -> str:
 class Times:
     """Reads one column of seconds or dates. A date with no time zone is taken as UTC."""
 
-    def __init__(self, cells: Sequence[str] = (), separator: str = ",") -> None:
-        self.number = Numbers(cells, separator)
+    def __init__(self, cells: Sequence[str] = (), separator: str = ",", table: Iterable[str] = ()) -> None:
+        self.number = Numbers(cells, separator, table)
         dates = [date for cell in cells if (date := _DAY_AND_MONTH.match(cell))]
         self.day_first = any(date[2] == "." or int(date[1]) > 12 for date in dates)
         self.month_first = any(int(date[3]) > 12 for date in dates)
 
     def __call__(self, cell: str) -> float:
+        if named := _MONTH_NAME.match(cell):
+            month = _MONTHS.index(named[2].lower()) + 1
+            cell = f"{named[4]}-{month:02}-{named[1] or named[3]:0>2}{cell[named.end() :]}"
         if ":" not in cell and not re.fullmatch(r"\d{1,4}([./-])\d{1,2}\1\d{1,4}", cell):
             return self.number(cell)
-        if clock := re.fullmatch(r"(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)", cell):
+        if clock := re.fullmatch(r"(?:(\d{1,9}):)?(\d{1,9}):([0-5]\d(?:[.,]\d+)?)", cell):
             return int(clock[1] or 0) * 3600 + int(clock[2]) * 60 + float(clock[3].replace(",", "."))
         try:
             moment = datetime.fromisoformat(self._iso(cell))

@@ -39,7 +39,7 @@ def read_walk(path: Path) -> Walk:
     # Networks' names are whatever bytes their owners chose.
     for row, line in enumerate(read_bytes(path, MAX_WALK_BYTES).splitlines(), 1):
         if line.startswith(b"#"):
-            about = dict(re.findall(r"\t(\w+):([^\t]*)", line.decode(errors="replace"))) | about
+            about = dict(re.findall(r"\t(\w+):([^\t]*?) *(?=\t|$)", line.decode(errors="replace"))) | about
         elif b"\tTYPE_WAYPOINT" in line or b"\tTYPE_WIFI" in line:
             text = line.decode(errors="replace")
             if point := _WAYPOINT.fullmatch(text):

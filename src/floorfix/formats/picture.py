@@ -1,11 +1,13 @@
 """Picture files: opened under a size limit, checked for damage, and laid on a floor."""
 
 import io
+import os
 import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
@@ -14,7 +16,7 @@ from floorfix.core.arrays import Pixels
 from floorfix.core.capture import Photo
 from floorfix.core.errors import FloorfixError
 from floorfix.core.floor import Raster
-from floorfix.formats.text import MEGABYTE, read_bytes
+from floorfix.formats.text import MEGABYTE, check_size, read_bytes
 
 MAX_PIXELS = 120_000_000  # a 108-megapixel phone photo fits
 MAX_PICTURE_BYTES = 200 * MEGABYTE
@@ -22,6 +24,7 @@ SUFFIXES = {"JPEG": ".jpg", "MPO": ".jpg", "PNG": ".png", "WEBP": ".webp", "HEIF
 # Pillow hands some other formats to outside programs.
 _FORMATS = ("JPEG", "PNG", "WEBP", "PPM", "BMP", "GIF", "TIFF")
 _ORIENTATION = 0x0112
+_JPEG_END = b"\xff\xd9"
 
 warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # MAX_PIXELS decides
 
@@ -40,42 +43,56 @@ def decoding(name: str) -> Iterator[None]:
         raise FloorfixError(f"{name} cannot be read: {cause}") from error
 
 
+def picture_bytes(photo: Photo, name: str = "") -> bytes:
+    if isinstance(photo, bytes):
+        return photo
+    with decoding(name or str(photo)):
+        return read_bytes(Path(photo), MAX_PICTURE_BYTES)
+
+
 def open_picture(photo: Photo, name: str = "") -> Image.Image:
     """Read a picture's header. Its pixels are decoded on demand, which belongs inside `decoding`."""
     with decoding(name or ("the photo" if isinstance(photo, bytes) else str(photo))):
-        content = photo if isinstance(photo, bytes) else read_bytes(Path(photo), MAX_PICTURE_BYTES)
-        heif = content[4:8] == b"ftyp"
-        if heif:
-            from pi_heif import register_heif_opener
+        return _open(io.BytesIO(picture_bytes(photo, name)))
 
-            register_heif_opener()
-        image = Image.open(io.BytesIO(content), formats=("HEIF",) if heif else _FORMATS)
-        if image.width * image.height > MAX_PIXELS:
-            raise Image.DecompressionBombError
-        return image
+
+def _open(file: BinaryIO) -> Image.Image:
+    if heif := file.read(8)[4:] == b"ftyp":
+        from pi_heif import register_heif_opener
+
+        register_heif_opener()
+    image = Image.open(file, formats=("HEIF",) if heif else _FORMATS)
+    if image.width * image.height > MAX_PIXELS:
+        raise Image.DecompressionBombError
+    return image
 
 
 def check_picture(path: Path, name: str) -> None:
-    """Raise unless the file is a whole picture. Most are checked without decoding them."""
-    with decoding(name):
-        content = read_bytes(path, MAX_PICTURE_BYTES)
-        image = open_picture(content, name)
-        if image.format == "PNG":
+    """Raise unless the file is a whole picture. Of most, only the two ends are read."""
+    with decoding(name), path.open("rb") as file:
+        check_size(name, file.seek(0, os.SEEK_END), MAX_PICTURE_BYTES)
+        file.seek(max(file.tell() - len(_JPEG_END), 0))
+        ending = file.read()
+        file.seek(0)
+        if (image := _open(file)).format == "PNG":
             image.verify()
-        elif not (content.endswith(b"\xff\xd9") or (image.format == "HEIF" and _boxes_are_whole(content))):
+        elif image.format == "HEIF":
+            _check_boxes(file)
+        elif ending != _JPEG_END:
             image.draft("L", (1, 1))
             image.load()
 
 
-def _boxes_are_whole(content: bytes) -> bool:
-    """A HEIF file is a series of boxes that each start with their length; 1 means that 64 bits follow."""
-    end = 0
-    while end < len(content):
-        length = int.from_bytes(content[end : end + 4])
-        if (length := int.from_bytes(content[end + 8 : end + 16]) if length == 1 else length) < 8:
-            return False
-        end += length
-    return end == len(content) and b"mdat" in content
+def _check_boxes(file: BinaryIO) -> None:
+    """A HEIF file is a series of boxes that each start with their length and kind. `mdat` has the pixels."""
+    size, end, kind = file.seek(0, os.SEEK_END), 0, b""
+    while kind != b"mdat":
+        file.seek(end)
+        length, kind = struct.unpack(">I4s", file.read(8))
+        # A length of 1 means that 64 bits follow, and 0 that the box runs to the end.
+        end += max(int.from_bytes(file.read(8)), 8) if length == 1 else length or size - end
+        if end > size:
+            raise EOFError("its pixels end early")
 
 
 def suffix(content: bytes) -> str:
@@ -87,7 +104,7 @@ def read_plan(picture: Photo, name: str = "") -> Raster:
     """Return a plan, upright and in a format that browsers show, at one metre a pixel."""
     name = name or ("the plan" if isinstance(picture, bytes) else str(picture))
     with decoding(name):
-        content = picture if isinstance(picture, bytes) else read_bytes(picture, MAX_PICTURE_BYTES)
+        content = picture_bytes(picture, name)
         image = open_picture(content, name)
         image.load()
         if image.format not in ("PNG", "JPEG", "WEBP") or image.getexif().get(_ORIENTATION, 1) != 1:

@@ -20,7 +20,7 @@ OCCUPIED_THRESHOLD, FREE_THRESHOLD = 0.65, 0.196  # map_saver's
 def read_map(path: Path, folder: Path | None = None) -> Raster:
     """Return a raster of WALL, UNEXPLORED and FREE. The picture must lie in `folder`, or beside the YAML."""
     try:
-        fields = yaml.load(read_text(path), yaml.BaseLoader)
+        fields = yaml.load(read_text(path), yaml.BaseLoader) or {}
         resolution, (x, y, yaw) = float(fields["resolution"]), map(float, fields["origin"])
         occupied = float(fields.get("occupied_thresh", OCCUPIED_THRESHOLD))
         free = float(fields.get("free_thresh", FREE_THRESHOLD))

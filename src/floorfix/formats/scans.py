@@ -13,7 +13,7 @@ from floorfix.core.scan import STRONGEST_DBM, WEAKEST_DBM, Scan, parse_address
 from floorfix.formats.grid import find_header
 from floorfix.formats.printouts import Heard, parse_printout
 from floorfix.formats.readings import opted_out, read_readings, take
-from floorfix.formats.table import Table
+from floorfix.formats.table import LARGEST, Table
 from floorfix.formats.text import MEGABYTE, read_bytes
 
 MAX_SCAN_BYTES = 8 * MEGABYTE  # `iw` prints about 3 kB for each access point
@@ -41,7 +41,7 @@ def parse_scan(text: str, source: str = "scan") -> Scan:
         scan, usable = read_readings(table)
         table.check()
         return take(scan, usable)
-    if heard := parse_printout(text):
+    if heard := parse_printout(text.replace("\u00a0", " ")):
         return _scan(heard, source)
     raise FloorfixError(
         f"{source} holds no WiFi scan: expected a JSON object of address to dBm, a bssid,rssi table, "
@@ -79,9 +79,11 @@ def _from_json(body: Any, source: str) -> Scan:
 def _number(point: dict[str, Any], source: str, *names: str) -> float:
     value = next((point[name] for name in names if point.get(name) is not None), nan)
     try:
-        return float(str(value))
+        if not abs(number := float(str(value))) > LARGEST:
+            return number
     except ValueError:
-        raise FloorfixError(f"{source}: {names[0]} {value!r} is not a number") from None
+        pass
+    raise FloorfixError(f"{source}: {names[0]} {str(value)[:80]!r} is not a usable number")
 
 
 def _scan(heard: Sequence[Heard], source: str) -> Scan:

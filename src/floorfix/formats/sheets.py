@@ -18,11 +18,10 @@ def is_table(path: Path) -> bool:
     return path.is_file() and path.name.lower().endswith(TEXT_SUFFIXES + WORKBOOK_SUFFIXES)
 
 
-def sheet_blocks(path: Path) -> Iterator[str]:
-    """Yield a table's text. Of a workbook, the first sheet that has anything in it is read."""
+def sheets(path: Path) -> dict[str, Iterator[str]]:
+    """Return the text of each of a file's tables, in blocks, by a name to use in messages."""
     if path.suffix.lower() not in WORKBOOK_SUFFIXES:
-        yield from read_blocks(path)
-        return
+        return {str(path): read_blocks(path)}
     from python_calamine import CalamineError, CalamineWorkbook
 
     with unpacking(str(path)), ZipFile(path) as archive:
@@ -31,10 +30,18 @@ def sheet_blocks(path: Path) -> Iterator[str]:
     check_packing(str(path), size, path.stat().st_size)
     try:
         with CalamineWorkbook.from_path(path) as book:
-            sheets = map(book.get_sheet_by_name, book.sheet_names)
-            rows = next(filter(None, (sheet.to_python(skip_empty_area=False) for sheet in sheets)), [])
+            cells = {
+                name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+                for name in book.sheet_names
+            }
     except CalamineError as error:
         raise FloorfixError(f"{path} is not a workbook that can be read: {error}") from error
+    return {
+        f"{path}, sheet {name}" if len(cells) > 1 else str(path): _text(rows) for name, rows in cells.items()
+    }
+
+
+def _text(rows: list[list]) -> Iterator[str]:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(map(_spelled, row) for row in rows)
     yield text.getvalue()

@@ -19,7 +19,10 @@ from floorfix.formats.grid import Column, find_header, split
 from floorfix.formats.text import read_blocks
 
 LARGEST = 1e9  # no length in metres or pixels comes near this
-ROWS_LISTED = 100  # of those that fail one check
+SERIAL_DAYS = (36526, 73051)  # the years 2000 to 2099, as a spreadsheet counts days
+QUICKEST = 0.01  # seconds between captures; as days it is a quarter of an hour
+ROWS_LISTED = 25  # of those that fail one check
+ALIKE_LISTED = 5  # more rows than this with the very same fault are described once
 
 Aliases = Mapping[str, Sequence[str]]  # for a column's name, the others that it may go by, best first
 
@@ -120,7 +123,14 @@ class Table:
 
     def times(self, name: str, *, required: bool = False) -> Floats:
         """Return a column as seconds, NaN where it is empty."""
-        return self._floats(name, Times, -inf, inf, required, float)
+        times = self._floats(name, Times, -inf, inf, required, float)
+        distinct = np.unique(times[~np.isnan(times)])
+        in_range = len(distinct) > 1 and SERIAL_DAYS[0] < distinct[0] and distinct[-1] < SERIAL_DAYS[1]
+        if in_range and np.median(np.diff(distinct)) < QUICKEST:
+            self.flag(
+                times == distinct[0], f"{name} looks like a spreadsheet's count of days; format it as a date"
+            )
+        return times
 
     def _floats(
         self,
@@ -131,7 +141,8 @@ class Table:
         required: bool,
         dtype: DTypeLike,
     ) -> Floats:
-        number = kind(self.column(name).cells, self.header.separator)
+        every_cell = (cell for column in self.columns for cell in column.cells)
+        number = kind(self.column(name).cells, self.header.separator, every_cell)
 
         def read(cell: str) -> float:
             if not required and cell.lower() in MISSING:
@@ -151,14 +162,15 @@ class Table:
         return f"{self.name}, row {self.rows[row]}: {cause(row)}"
 
     def problems(self) -> list[str]:
-        listed = [(row, cause) for rows, cause in self.faults for row in rows[:ROWS_LISTED]]
-        listed.sort(key=lambda fault: fault[0])
-        more = [
-            f"{self.describe(rows[ROWS_LISTED], cause)}, and so on in {len(rows) - ROWS_LISTED} rows"
-            for rows, cause in self.faults
-            if len(rows) > ROWS_LISTED
-        ]
-        return [self.describe(row, cause) for row, cause in listed] + more
+        """Describe the faults in order of row. One that many rows share must not crowd out the others."""
+        found = []
+        for rows, cause in self.faults:
+            alike = len(rows) > ALIKE_LISTED and len(set(map(cause, rows[:ROWS_LISTED]))) == 1
+            listed = rows[: 1 if alike else ROWS_LISTED]
+            found += [(row, self.describe(row, cause)) for row in listed]
+            if more := len(rows) - len(listed):
+                found[-1] = listed[-1], f"{found[-1][1]} (and {more:,} more rows like it)"
+        return [text for _, text in sorted(found, key=lambda problem: problem[0])]
 
     def check(self) -> None:
         if self.faults:

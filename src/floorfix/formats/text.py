@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
 from floorfix.core.errors import FloorfixError
 
@@ -38,12 +38,25 @@ def read_blocks(path: Path, limit: int = MAX_TABLE_BYTES) -> Iterator[str]:
     """Yield a file's text, unpacked if its name ends in `.gz`, in blocks of whole lines."""
     size = 0
     with _opened(path, limit) as (file, packed):
-        for block in text_blocks(file, str(path), limit):
+        for block in _decoded(file, str(path), limit):
             check_packing(str(path), size := size + len(block), packed.tell())
             yield block
 
 
-def text_blocks(file: Any, name: str, limit: int = MAX_TABLE_BYTES) -> Iterator[str]:
+def member_blocks(archive: ZipFile, member: str) -> Iterator[str]:
+    """Yield the text of a file in a zip archive. It cannot unpack to more than its stated size."""
+    name, stated = f"{archive.filename}/{member}", archive.getinfo(member)
+    check_size(name, stated.file_size, MAX_TABLE_BYTES)
+    check_packing(name, stated.file_size, stated.compress_size)
+    try:
+        file = archive.open(member)
+    except RuntimeError as error:  # a password, or a rare way of packing
+        raise FloorfixError(f"{name} cannot be unpacked ({error}); unpack it first") from error
+    with file:
+        yield from _decoded(file, name, MAX_TABLE_BYTES)
+
+
+def _decoded(file: Any, name: str, limit: int) -> Iterator[str]:
     """Decode a buffered stream of Unicode, with or without a byte-order mark. Lines end in a line feed."""
     size = lines = 0
     try:

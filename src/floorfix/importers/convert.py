@@ -1,6 +1,5 @@
 """Every importer, and which of them reads which source."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
@@ -20,6 +19,7 @@ IMPORTERS = {
     "photos": "a folder of photos, with a table of positions",
     "fingerprints": "a table with a column for each access point, or an archive of them (UJIIndoorLoc)",
 }
+READ_TABLES = ("photos", "fingerprints")
 NEED_A_TABLE = ("video", "photos")  # a table given beside one of these holds its positions
 
 
@@ -53,13 +53,12 @@ def import_sources(sources: Sequence[Path], output: Path, options: Mapping[str, 
 
 def _group(sources: Sequence[Path]) -> dict[str, list[Path]]:
     kinds = {source: _kind(source) for source in sources}
-    taker = next((kind for path, kind in kinds.items() if kind in NEED_A_TABLE and not is_table(path)), None)
-    groups = defaultdict(list)
-    for source, kind in kinds.items():
-        groups[taker if taker and kind in ("photos", "fingerprints") and is_table(source) else kind].append(
-            source
-        )
-    return groups
+    tables = [path for path, kind in kinds.items() if kind in READ_TABLES and is_table(path)]
+    if taker := next(
+        (kinds[path] for path in kinds if kinds[path] in NEED_A_TABLE and path not in tables), None
+    ):
+        kinds |= dict.fromkeys(tables, taker)
+    return {kind: [path for path in kinds if kinds[path] == kind] for kind in kinds.values()}
 
 
 def _kind(source: Path) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath
 from zipfile import ZipFile
 
 import numpy as np
@@ -11,70 +11,65 @@ from floorfix.core.arrays import Floats
 from floorfix.core.errors import FloorfixError
 from floorfix.core.progress import log
 from floorfix.core.scan import STRONGEST_DBM, WEAKEST_DBM, Scan
-from floorfix.core.survey import Survey
 from floorfix.formats.cells import MISSING, Numbers
 from floorfix.formats.readings import address_for, opted_out
-from floorfix.formats.sheets import is_table, sheet_blocks
+from floorfix.formats.sheets import is_table, sheets
 from floorfix.formats.table import Table
-from floorfix.formats.text import MAX_TABLE_BYTES, check_packing, check_size, text_blocks, unpacking
-from floorfix.importers.options import FLOOR_OPTION, Target
-from floorfix.importers.positions import ALIASES, note_unused, open_table, read_placed
-from floorfix.survey.captures import to_captures
-from floorfix.survey.setting import flag_repeats
-from floorfix.survey.write import append
+from floorfix.formats.text import member_blocks, unpacking
+from floorfix.importers.options import FLOOR_OPTION
+from floorfix.importers.positions import ALIASES, import_rows, note_unused, open_table, row_ids
 
-OPTIONS = FLOOR_OPTION | {"part": "of an archive: train (the default) for a survey, or test for its queries"}
+OPTIONS = FLOOR_OPTION | {
+    "part": "of an archive or folder: train (the default) for a survey, or test for its queries"
+}
 
 # Besides an empty cell, 0 and 100, these mean "not heard". They can also be feeble readings, as they are
 # in UJIIndoorLoc, but are then rarer than the values around them.
 FILLERS = (-100, -105, -110, -120)
-TEST_PART = re.compile(r"valid|test|tst", re.IGNORECASE)
+TEST_PART = re.compile(r"(?<![a-z])(?i:valid|test|tst)|Valid|Test")
 ACCESS_POINT = re.compile(r"(w?ap|mac|rssi?|bssid)_?[0-9]+")
 ADDRESS = re.compile(r"([0-9a-f]{1,2}[:_]){5}[0-9a-f]{1,2}(?![0-9a-f]|[:_][0-9a-f]{2}\b)|^[0-9a-f]{12}$")
 USUAL_DBM = -10  # a column with any other name is an access point's if all its readings are below this
 
 
 def recognises(path: Path) -> bool:
-    return is_table(path) or (path.is_file() and path.suffix.lower() == ".zip")
+    if path.is_dir():
+        return any(map(_is_data, path.iterdir()))
+    return is_table(path) or path.suffix.lower() == ".zip"
 
 
 def convert(sources: list[Path], output: Path, options: Mapping[str, str]) -> None:
     if (part := options.get("part", "train")) not in ("train", "test"):
         raise FloorfixError(f"--set part={part}: choose train or test")
-    target, captures, georeference = Target.of(output), [], None
-    for table in (table for source in sources for table in _tables(source, part)):
-        fields, new = read_placed(table, target, options)
-        stem = PurePosixPath(table.name.replace("\\", "/")).name.partition(".")[0]
-        ids = table.texts("id", required=True) if "id" in table else [f"{stem}-{row}" for row in table.rows]
-        flag_repeats(table, "id", ids)
-        fields |= {"id": ids, "scan": _scans(table)}
-        table.check()
-        captures += to_captures(fields)
-        if new:
-            georeference, target = new, target._replace(georeference=new)
-    append(output, Survey(captures, georeference=georeference))
+    tables = (table for source in sources for table in _tables(source, part))
+    import_rows(tables, output, options, lambda table: {"id": row_ids(table), "scan": _scans(table)})
 
 
 def _tables(source: Path, part: str) -> Iterator[Table]:
-    if source.suffix.lower() != ".zip":
-        yield open_table(sheet_blocks(source), str(source))
-        return
-    with unpacking(str(source)), ZipFile(source) as archive:
-        names = [name for name in archive.namelist() if re.search(r"(^|/)[^./][^/]*\.[ct]sv$", name.lower())]
-        tests = [name for name in names if TEST_PART.search(PurePosixPath(name).name)]
-        if not (chosen := tests if part == "test" else [name for name in names if name not in tests]):
-            raise FloorfixError(f"{source} holds no CSV table for part={part}")
-        for member in map(archive.getinfo, chosen):
-            name = f"{source}/{member.filename}"
-            check_size(name, member.file_size, MAX_TABLE_BYTES)
-            check_packing(name, member.file_size, member.compress_size)
-            try:
-                file = archive.open(member)
-            except (RuntimeError, NotImplementedError) as error:  # a password, or a rare way of packing
-                raise FloorfixError(f"{name} cannot be unpacked ({error}); unpack it first") from error
-            yield open_table(text_blocks(file, name), name)
+    if source.is_dir():
+        names = _choose(source, sorted(path.name for path in source.iterdir()), part)
+        yield from (open_table(sheets(source / name)) for name in names)
+    elif is_table(source):
+        yield open_table(sheets(source))
+    else:
+        with unpacking(str(source)), ZipFile(source) as archive:
+            for name in _choose(source, archive.namelist(), part):
+                yield open_table({f"{source}/{name}": member_blocks(archive, name)})
+
+
+def _choose(source: Path, names: list[str], part: str) -> list[str]:
+    """Keep a data set's test tables out of its survey, and the other way round."""
+    names = [name for name in names if _is_data(PurePath(name))]
+    tests = [name for name in names if TEST_PART.search(PurePath(name).name)]
+    if not (chosen := tests if part == "test" else [name for name in names if name not in tests]):
+        raise FloorfixError(f"{source} holds no CSV table for part={part}")
     if tests and part == "train":
         log.info("%s holds queries: import them into another folder with --set part=test", tests[0])
+    return chosen
+
+
+def _is_data(path: PurePath) -> bool:
+    return path.suffix.lower() in (".csv", ".tsv") and not path.name.startswith(".")
 
 
 def _scans(table: Table) -> list[Scan | None]:

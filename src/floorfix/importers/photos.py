@@ -9,16 +9,13 @@ from pathlib import Path, PurePosixPath
 
 from floorfix.core.errors import FloorfixError
 from floorfix.core.progress import log
-from floorfix.core.survey import Survey
 from floorfix.formats.confined import folded
-from floorfix.formats.sheets import is_table, sheet_blocks
+from floorfix.formats.sheets import is_table, sheets
 from floorfix.formats.table import Table
-from floorfix.importers.options import FLOOR_OPTION, Target
-from floorfix.importers.positions import note_unused, open_table, read_placed
-from floorfix.survey.captures import to_captures
+from floorfix.importers.options import FLOOR_OPTION
+from floorfix.importers.positions import import_rows, note_unused, open_table, row_ids
+from floorfix.survey.captures import Fields
 from floorfix.survey.read import flag_damaged_photos
-from floorfix.survey.setting import flag_repeats
-from floorfix.survey.write import append
 
 OPTIONS = FLOOR_OPTION
 
@@ -28,7 +25,7 @@ PHOTO_COLUMN = re.compile(r"(photo|image|picture|img|file)s?_?(name|file|path)?_
 
 def recognises(path: Path) -> bool:
     if is_table(path):
-        return bool(PHOTO.search(next(sheet_blocks(path), "")))
+        return any(PHOTO.search(next(blocks, "")) for blocks in sheets(path).values())
     return path.is_dir() and any(_photos_in(path))
 
 
@@ -36,24 +33,17 @@ def convert(sources: list[Path], output: Path, options: Mapping[str, str]) -> No
     folders, paths = [path for path in sources if path.is_dir()], list(filter(is_table, sources))
     paths = paths or [_table_in(folder) for folder in folders]
     album = Album(folders or [path.parent for path in paths])
-    target, captures, georeference = Target.of(output), [], None
-    for path in paths:
-        table = open_table(sheet_blocks(path), str(path))
-        fields, new = read_placed(table, target, options)
-        fields["photos"] = photos = _read_photos(table, album)
-        # A row with no photo is a place, such as a destination.
-        names = [f"{row[0].parent.name}/{row[0].stem}" if row else "" for row in photos]
-        ids = zip(table.texts("id"), names, (f"{path.stem}-{row}" for row in table.rows))
-        fields["id"] = [given or name or numbered for given, name, numbered in ids]
-        flag_repeats(table, "id" if "id" in table else "photo", fields["id"])
+
+    def read_signals(table: Table) -> Fields:
+        photos = _read_photos(table, album)
         flag_damaged_photos(table, photos)
-        table.check()
-        captures += to_captures(fields)
-        if new:
-            georeference, target = new, target._replace(georeference=new)
+        # A row is named after its first photo. One with no photo is a place, such as a destination.
+        names = [f"{row[0].parent.name}/{row[0].stem}" if row and "id" not in table else "" for row in photos]
+        return {"id": [name or other for name, other in zip(names, row_ids(table))], "photos": photos}
+
+    captures = import_rows((open_table(sheets(path)) for path in paths), output, options, read_signals)
     if folders and (left := album.paths.difference(*(capture.photos for capture in captures))):
         log.warning("Left out %d photos that no row names, such as %s", len(left), min(left).name)
-    append(output, Survey(captures, georeference=georeference))
 
 
 class Album:

@@ -1,19 +1,23 @@
 """Where each row of a user's table was, whatever its columns are called: in metres, degrees or pixels."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
 import numpy as np
 
 from floorfix.core.arrays import Floats
+from floorfix.core.capture import Capture
 from floorfix.core.errors import FloorfixError
 from floorfix.core.floor import Georeference
 from floorfix.core.progress import log
+from floorfix.core.survey import Survey
 from floorfix.formats.table import Table
 from floorfix.importers.options import Target
-from floorfix.survey.captures import Fields
+from floorfix.survey.captures import Fields, to_captures
 from floorfix.survey.degrees import could_be_degrees, far_from_the_rest, refuse_degrees, to_metres
-from floorfix.survey.setting import floor_number
+from floorfix.survey.setting import flag_repeats, floor_number
+from floorfix.survey.write import append
 
 ALIASES = {
     "id": (),
@@ -39,17 +43,46 @@ class Placed(NamedTuple):
     georeference: Georeference | None  # set if the table gave degrees, and the survey had none
 
 
-def open_table(blocks: Iterator[str], name: str) -> Table:
-    table = Table(blocks, name, aliases=ALIASES)
+def open_table(sheets: Mapping[str, Iterator[str]]) -> Table:
+    """Return the one sheet that has positions."""
+    tables = [Table(blocks, name, aliases=ALIASES) for name, blocks in sheets.items()]
+    table, *others = list(filter(_axes, tables)) or [max(tables, key=len)]
+    if others:
+        raise FloorfixError(
+            f"{table.name} and {others[0].name} both hold positions; put them in one, with a floor"
+        )
     if not _axes(table):
         found = ", ".join(table.header.labels)[:200] or "nothing"
         raise FloorfixError(
-            f"{name} needs the columns x and y (metres), x_px and y_px (pixels of the plan), or lat and lon; "
-            f"its header reads: {found}"
+            f"{table.name} needs the columns x and y (metres), x_px and y_px (pixels of the plan), "
+            f"or lat and lon; its header reads: {found}"
         )
     if not len(table):
-        raise FloorfixError(f"{name} has no rows")
+        raise FloorfixError(f"{table.name} has no rows")
     return table
+
+
+def import_rows(
+    tables: Iterable[Table], output: Path, options: Mapping[str, str], read_signals: Callable[[Table], Fields]
+) -> list[Capture]:
+    """Add a capture for each row, or raise a table's faults and add none. `read_signals` gives ids too."""
+    target, captures, georeference = Target.of(output), [], None
+    for table in tables:
+        fields, new = read_placed(table, target, options)
+        fields |= read_signals(table)
+        flag_repeats(table, "id", fields["id"])
+        table.check()
+        captures += to_captures(fields)
+        if new:
+            georeference, target = new, target._replace(georeference=new)
+    append(output, Survey(captures, georeference=georeference))
+    return captures
+
+
+def row_ids(table: Table) -> list[str]:
+    """Return the table's ids. A row without one is named after the file and its number."""
+    stem = PurePath(table.name).name.partition(".")[0]
+    return [name or f"{stem}-{row}" for name, row in zip(table.texts("id"), table.rows)]
 
 
 def read_placed(table: Table, target: Target, options: Mapping[str, str]) -> Placed:

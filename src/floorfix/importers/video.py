@@ -12,7 +12,7 @@ from floorfix.core.capture import Capture
 from floorfix.core.errors import FloorfixError
 from floorfix.core.progress import progress
 from floorfix.core.survey import Survey
-from floorfix.formats.sheets import is_table, sheet_blocks
+from floorfix.formats.sheets import is_table, sheets
 from floorfix.formats.table import Table
 from floorfix.importers.options import FLOOR_OPTION, Target, number
 from floorfix.importers.positions import note_unused, open_table, read_placed
@@ -43,7 +43,7 @@ def convert(sources: list[Path], output: Path, options: Mapping[str, str]) -> No
             "x, y and, if need be, floor"
         )
     spacing = number(options, "spacing", SPACING, above=0)
-    table = open_table(sheet_blocks(tables[0]), str(tables[0]))
+    table = open_table(sheets(tables[0]))
     waypoints, georeference = read_placed(table, Target.of(output), options)
     note_unused(table)
     with Video(videos[0]) as video, TemporaryDirectory() as scratch:
@@ -97,7 +97,10 @@ def _capture(walk: str, photo: Path, time: float, times: Floats, waypoints: Fiel
     return Capture(
         f"{walk}-{time:.3f}",
         waypoints["floor"][before],
-        *map(between, ("x", "y", "z", "heading")),
+        x=between("x"),
+        y=between("y"),
+        z=between("z"),
+        heading=between("heading"),
         photos=(photo,),
         time=time,
         walk=walk,

@@ -28,6 +28,8 @@ def read_sensed(table: Table, folder: Folder) -> Fields:
     """Read what a query has too."""
     ids = table.texts("id", required=True)
     flag_repeats(table, "id", ids)
+    if ids and ids[-1].lower() in ("total", "sum"):
+        table.flag(np.arange(len(ids)) == len(ids) - 1, "this is a row of totals, not a capture; delete it")
     odometry = np.array([table.numbers(f"odom_{axis}") for axis in Odometry._fields]).T
     known = ~np.isnan(odometry)
     table.flag(known.any(1) & ~known.all(1), "odom_x, odom_y and odom_heading must be given together")

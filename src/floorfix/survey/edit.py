@@ -2,16 +2,18 @@
 
 import csv
 import gzip
+import json
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from itertools import chain, compress, repeat
-from typing import Any
+from pathlib import Path
+from typing import Any, TextIO
 
 import numpy as np
 
 from floorfix.core.files import replacing
 from floorfix.formats.cells import Numbers, spell, unspell
-from floorfix.formats.table import Table
+from floorfix.formats.text import read_blocks
 from floorfix.survey.folder import Folder
 
 Columns = Mapping[str, Sequence[Any] | np.ndarray]
@@ -47,32 +49,41 @@ class Edit:
     def _spell(self, name: str, values: Sequence[Any] | np.ndarray) -> list[str]:
         if isinstance(values, np.ndarray):  # readings are many, and repeat
             distinct, codes = np.unique(values, return_inverse=True)
-            return np.array(self._spell(name, [float(str(value)) for value in distinct]), object)[
-                codes
-            ].tolist()
-        mark = _decimal_mark(self.table, name)
-        return [
-            spell(value).removesuffix(".0").replace(".", mark) if isinstance(value, float) else spell(value)
-            for value in values
-        ]
+            cells = self._spell(name, [float(str(value)) for value in distinct])
+            return np.array(cells, object)[codes].tolist()
+        separator = self.table.header.separator
+        mark = Numbers(self.table.column(name).cells, separator).mark or "."
+        # Outside plain CSV a fourth decimal shows that 1.2340 is not a thousand.
+        padding = "" if separator + mark == ",." else "0"
+
+        def number(value: float) -> str:
+            text = spell(value).removesuffix(".0")
+            return text.replace(".", mark) + padding * (text[-4:-3] == ".")
+
+        return [number(value) if isinstance(value, float) else spell(value) for value in values]
 
     def stage(self, stack: ExitStack) -> None:
         """Write the new table beside the old one, which it replaces when the stack closes."""
         if self.kept.all() and not self.added and (self.path.exists() or self.path.name != "captures.csv"):
             return
         header, new = self.table.header, [name for name in self.added if name not in self.table]
-        old = (row + ("",) * len(new) for row in compress(self.table.records(), self.kept))
-        added = (
-            zip(*(self.added.get(name, repeat("")) for name in self.table.names + new)) if self.added else ()
-        )
-        scratch = stack.enter_context(replacing(self.path))
-        with (gzip.open if self.path.suffix.lower() == ".gz" else open)(
-            scratch, "wt", encoding="utf-8", newline=""
-        ) as file:
-            rows = chain(header.title, [header.labels + new], old, added)
-            csv.writer(file, delimiter=header.separator).writerows(rows)
+        with self._create(stack.enter_context(replacing(self.path))) as file:
+            writer = csv.writer(file, delimiter=header.separator)
+            if self.path.exists() and self.kept.all() and not new:  # far quicker than writing each row again
+                for block in read_blocks(self.path):
+                    file.write(block.removesuffix("\n").replace("\n", "\r\n") + "\r\n")
+            else:
+                old = (row + ("",) * len(new) for row in compress(self.table.records(), self.kept))
+                writer.writerows(chain(header.title, [header.labels + new], old))
+            if self.added:
+                writer.writerows(zip(*(self.added.get(name, repeat("")) for name in self.table.names + new)))
 
-
-def _decimal_mark(table: Table, name: str) -> str:
-    separator = table.header.separator
-    return Numbers(table.column(name).cells, separator).mark or ("," if separator == ";" else ".")
+    def _create(self, scratch: Path) -> TextIO:
+        """A byte-order mark is kept, since Excel misreads UTF-8 without one."""
+        if self.path.suffix.lower() == ".gz":
+            return gzip.open(scratch, "wt", compresslevel=1, encoding="utf-8", newline="")
+        start = b""
+        if self.path.exists():
+            with self.path.open("rb") as file:
+                start = file.read(4)
+        return scratch.open("w", encoding=json.detect_encoding(start), newline="")

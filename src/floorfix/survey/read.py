@@ -1,7 +1,6 @@
 """Read a survey, or a folder of queries."""
 
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -93,9 +92,7 @@ def flag_damaged_photos(table: Table, photos: Sequence[Sequence[Path]]) -> None:
             return str(error)
         return ""
 
-    paths = list({path for row in photos for path in row})
-    with ThreadPoolExecutor(4) as pool:
-        causes = dict(zip(paths, pool.map(damage, paths)))
+    causes = {path: damage(path) for path in {path for row in photos for path in row}}
     rows = ["; ".join(filter(None, map(causes.get, row))) for row in photos]
     table.flag([bool(row) for row in rows], rows.__getitem__)
 
@@ -103,6 +100,10 @@ def flag_damaged_photos(table: Table, photos: Sequence[Sequence[Path]]) -> None:
 def _open(path: Path | str) -> Folder:
     folder = Folder(path := Path(path))
     if not folder.find("captures.csv"):
-        hint = f"; did you mean {path / 'survey'}?" if (folder.path / "survey").is_dir() else ""
+        hint = (
+            f"; did you mean {path / 'survey'}?"
+            if (folder.path / "survey").is_dir()
+            else "; `floorfix import` makes a survey of other files"
+        )
         raise FloorfixError(f"{path} has no captures.csv{hint}")
     return folder

@@ -21,9 +21,9 @@ from floorfix.core.floor import Floor
 from floorfix.core.progress import progress
 from floorfix.core.scan import format_address
 from floorfix.core.survey import Camera, Survey
-from floorfix.formats.picture import MAX_PICTURE_BYTES, suffix
+from floorfix.formats.picture import picture_bytes, suffix
 from floorfix.formats.ros_map import write_map
-from floorfix.formats.text import read_bytes, read_text
+from floorfix.formats.text import read_text
 from floorfix.survey.edit import Columns, Edit
 from floorfix.survey.folder import Folder
 from floorfix.survey.read import WIFI_COLUMNS
@@ -83,7 +83,10 @@ def _refuse_bad_ids(edit: Edit, captures: Sequence[Capture]) -> None:
         raise FloorfixError(f"{edit.path}: a new capture has no id")
     if repeated := [name for name, count in counts.items() if count > 1]:
         more = f", and {len(repeated) - 1} more" if repeated[1:] else ""
-        raise FloorfixError(f"{edit.path} would have the id {repeated[0]!r} twice{more}; nothing was added")
+        raise FloorfixError(
+            f"{edit.path} would have the id {repeated[0]!r} twice{more}, so nothing was added; "
+            "to import the same files again, use a new folder"
+        )
 
 
 def _store(folder: Path, kind: str, picture: Photo) -> str:
@@ -91,7 +94,7 @@ def _store(folder: Path, kind: str, picture: Photo) -> str:
     if isinstance(picture, Path):
         if picture.resolve().is_relative_to(folder.resolve()) and "|" not in picture.name:
             return picture.resolve().relative_to(folder.resolve()).as_posix()
-        picture = read_bytes(picture, MAX_PICTURE_BYTES)
+        picture = picture_bytes(picture)
     name = f"{kind}/{_digest(picture)}{suffix(picture)}"
     with replacing(_target(folder, name)) as scratch:
         scratch.write_bytes(picture)

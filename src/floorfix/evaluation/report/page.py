@@ -101,7 +101,7 @@ def _map(evaluation: Evaluation, survey: Layout, floor: Floor, bands: list[float
     }
 
 
-def _quarters(evaluation: Evaluation) -> Iterator[dict[str, float]]:
+def _quarters(evaluation: Evaluation) -> Iterator[dict[str, Any]]:
     """Yield the answers by quarter of radius, to show whether a small radius marks a good answer."""
     error = evaluation.errors
     radius, missed = error.radius[error.answered], error.horizontal[error.answered]
