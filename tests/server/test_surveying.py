@@ -7,6 +7,8 @@ from itertools import count
 import httpx
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from PIL import ExifTags, Image
 from server.harness import SURVEY_TOKEN, command, connect, parts, tagged_photo, tags_of, thread, until
 
@@ -68,6 +70,18 @@ def test_photos_that_do_not_go_evenly_round_keep_their_own_headings(client, fold
     capture(client, [tagged_photo()] * 2, headings=[90, 0], wifi=SCAN)
     kept = [(len(each.photos), each.heading, bool(each.scan)) for each in read_survey(folder).captures]
     assert kept == [(4, 90, False), (1, 90, True), (1, 0, False)]
+
+
+def test_any_accepted_label_reads_back_even_from_spots_a_hair_apart(client, folder):
+    @settings(max_examples=25)
+    @given(st.text(max_size=12) | st.text("=+-@'\",;|\\ 1é\u2028\x85", max_size=6), st.floats(5, 5.03))
+    def check(label, x):
+        answer = client.post("/v1/survey/captures", json={"floor": 0, "x": x, "y": 5, "label": label})
+        assert answer.status_code == 201 or not (label.strip() and label.isprintable())
+        if answer.status_code == 201:
+            assert read_survey(folder).captures[-1].label == label.strip()
+
+    check()
 
 
 def test_a_bad_capture_adds_nothing(client, folder):

@@ -1,10 +1,12 @@
 """How much one worker takes on. The rest is refused at once, so memory and waits stay bounded."""
 
 import asyncio
+import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from fastapi import HTTPException, Request
 from starlette.types import Message, Receive
@@ -16,6 +18,7 @@ MAX_JSON = 1_000_000  # bytes in any other request
 MAX_HELD = 4 * MAX_FORM  # bytes of all the requests in hand
 MAX_READINGS = 2000  # in a scan; a busy mall gives a few hundred
 SMALL = 32_000  # bytes: a scan's request is let in even while uploads fill the room
+TURN_SECONDS = 0.01  # of queued work, before the event loop sees to new requests and health checks
 UPLOAD_SECONDS = 120  # for a whole body to arrive, so that a stalled one gives its memory back
 
 
@@ -30,14 +33,14 @@ def is_form(request: Request) -> bool:
 class Lane:
     """A short queue for one kind of work. Slow work cannot hold up quick work in another lane.
 
-    Without threads, jobs run in the event loop, one on each turn, so that other requests get in between.
-    That suits work of a millisecond, which costs less than passing the GIL to a thread and back.
+    Without threads, jobs run in the event loop itself. That suits work of a millisecond, which costs less
+    than passing the GIL to a thread and back.
     """
 
     def __init__(self, capacity: int, threads: int = 0) -> None:
         self._room = capacity
         self._pool = ThreadPoolExecutor(threads) if threads else None
-        self._turn = asyncio.Lock()
+        self._jobs: deque[tuple[Callable[[], Any], asyncio.Future[Any]]] = deque()
 
     def check(self) -> None:
         if not self._room:
@@ -46,14 +49,28 @@ class Lane:
     async def run(self, work: Callable[[], Result]) -> Result:
         self.check()
         self._room -= 1
+        loop = asyncio.get_running_loop()
         try:
             if self._pool:
-                return await asyncio.get_running_loop().run_in_executor(self._pool, work)
-            async with self._turn:
-                await asyncio.sleep(0)
-                return work()
+                return await loop.run_in_executor(self._pool, work)
+            if not self._jobs:
+                loop.call_soon(self._take_turn)
+            self._jobs.append((work, answer := loop.create_future()))
+            return await answer
         finally:
             self._room += 1
+
+    def _take_turn(self) -> None:
+        end = time.perf_counter() + TURN_SECONDS
+        while self._jobs and time.perf_counter() < end:
+            work, answer = self._jobs.popleft()
+            if not answer.cancelled():
+                try:
+                    answer.set_result(work())
+                except Exception as error:
+                    answer.set_exception(error)
+        if self._jobs:
+            asyncio.get_running_loop().call_soon(self._take_turn)
 
 
 class Intake:
@@ -79,7 +96,8 @@ class Intake:
                 async with asyncio.timeout_at(deadline):
                     message = await request.receive()
             except TimeoutError:
-                raise HTTPException(408, f"the request took over {UPLOAD_SECONDS} s to arrive") from None
+                late = f"the request took over {UPLOAD_SECONDS} s to arrive"
+                raise HTTPException(408, late, {"Connection": "close"}) from None
             received += (size := len(message.get("body", b"")))
             self._held += size
             check(received)

@@ -81,11 +81,14 @@ def _prepare(options: Options, scratch: Path) -> None:
 def _listen(options: Options) -> socket.socket:
     family = socket.AF_INET6 if ":" in options.host else socket.AF_INET
     try:
-        return socket.create_server((options.host, options.port), family=family, backlog=2048)
+        listener = socket.create_server((options.host, options.port), family=family, backlog=2048)
     except OSError as error:
         raise FloorfixError(
             f"cannot listen on {options.host}, port {options.port}: {error.strerror}"
         ) from error
+    # Connections inherit this. Without it, an answer's body can wait 40 ms for its head to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def _configure(options: Options, scratch: Path) -> uvicorn.Config:

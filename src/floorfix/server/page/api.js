@@ -2,6 +2,7 @@
 
 const KEPT = `floorfix ${new URL(".", location).pathname}`;
 const PATIENCE = 120_000; // milliseconds, as long as the server waits for an upload
+const TRIES = 4; // while the server is busy
 
 let token = "";
 
@@ -20,13 +21,17 @@ export function signIn(role, ...others) {
   }
 }
 
-async function call(path, method, body, headers = {}) {
+async function call(path, method, body, headers = {}, tries = TRIES) {
   let response;
   try {
     if (token) headers.Authorization = `Bearer ${token}`;
     response = await fetch(`v1/${path}`, { method, body, headers, signal: AbortSignal.timeout?.(PATIENCE) });
   } catch {
     throw new Error("The server cannot be reached. Check your connection and try again.");
+  }
+  if (response.status === 429 && tries > 1) {
+    await new Promise((done) => setTimeout(done, 1000 * (1 + Math.random()))); // so that a crowd spreads out
+    return call(path, method, body, headers, tries - 1);
   }
   if (response.status === 204) return null;
   if (response.ok) {

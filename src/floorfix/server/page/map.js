@@ -4,7 +4,7 @@ import { floorName, make } from "./dom.js";
 import { listen } from "./gestures.js";
 import { Pen } from "./pen.js";
 
-const NARROWEST = 16; // metres that framing shows at least
+const CLOSEST = 32; // pixels per metre: framing zooms in no further
 const SURROUNDINGS = 14; // metres shown on each side of a place
 const SCALES = [0.02, 400]; // pixels per metre
 const HELP = "Arrow keys pan, plus and minus zoom, and Enter picks the middle.";
@@ -53,14 +53,14 @@ export class FloorMap {
 
   /** Switch floors. The view stays where it is, unless the new floor would be out of sight. */
   show(number) {
-    const first = !this.floor;
+    const before = this.floor?.floor;
     this.floor = this.find(number);
     this.zooms.hidden = !this.floor;
     const name = this.floor ? floorName(this.floor) : "";
     this.title.textContent = [this.name, name].filter(Boolean).join(" · ");
     this.canvas.setAttribute("aria-label", `Map: ${name}. ${HELP}`);
     this.#listFloors();
-    if (this.floor && (first || !this.#inSight(outline(this.floor)))) this.frame(outline(this.floor));
+    if (this.floor && number !== before && (before === undefined || !this.#inSight(outline(this.floor)))) this.frame();
     this.draw();
   }
 
@@ -73,8 +73,8 @@ export class FloorMap {
   /** Bring [x, y] points into view, with a margin in pixels; by default, the whole floor. */
   frame(points = outline(this.floor), margin = 10) {
     this.#framed = [points, margin];
-    const [left, right, bottom, top] = bounds(points), [across, down] = this.#middle.map((half) => 2 * (half - margin));
-    const scale = Math.min(across / Math.max(right - left, NARROWEST), down / Math.max(top - bottom, NARROWEST / 2));
+    const [left, right, bottom, top] = bounds(points), [across, down] = this.#middle.map((half) => Math.max(1, 2 * (half - margin)));
+    const scale = Math.min(across / (right - left), down / (top - bottom), CLOSEST);
     this.view = { x: (left + right) / 2, y: (bottom + top) / 2, scale: Math.max(scale, SCALES[0]) };
     this.draw();
   }

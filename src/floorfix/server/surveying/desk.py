@@ -18,6 +18,7 @@ from floorfix.survey.write import append, remove
 
 Point = tuple[float, float]
 
+DIGITS = 1  # a tap is good to a decimetre, and a survey whose spots differ by less reads as degrees
 EVEN_ENOUGH = 5  # degrees
 NEAREST_MARKS = 10  # pixels: two marks nearer than this cannot give a scale
 RESOLUTIONS = (1e-4, 10)  # metres per pixel that a real plan can have
@@ -83,7 +84,9 @@ class Desk:
 
     def _add(self, captures: Sequence[Capture], kind: str = "") -> Change:
         ids = [f"tap-{secrets.token_hex(5)}" for _ in captures]
-        named = [replace(capture, id=name) for capture, name in zip(captures, ids)]
+        named = [
+            replace(c, id=name, x=round(c.x, DIGITS), y=round(c.y, DIGITS)) for c, name in zip(captures, ids)
+        ]
         self._append(Survey(named, links=[Link(ids[0], ids[1], kind)] if kind else []))
         return self._change(ids, lambda: self._remove(self._present() & set(ids)))
 
