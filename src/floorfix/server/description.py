@@ -32,7 +32,9 @@ class FloorView(BaseModel):
     floor: int
     name: str
     plan: Plan | None
-    footprint: list[tuple[float, float]] = Field(default=[], description="Surveyed spots, thinned out.")
+    footprint: list[tuple[float, float]] = Field(
+        default=[], description="Without a plan: some surveyed spots."
+    )
 
 
 class Place(BaseModel):
@@ -54,7 +56,7 @@ class SiteView(BaseModel):
 def describe(layout: Layout) -> SiteView:
     floors = [describe_floor(layout.floors[number]) for number in sorted(layout.floors)]
     for view in floors:
-        if len(xy := layout.xy[layout.floor == view.floor]):
+        if not view.plan and len(xy := layout.xy[layout.floor == view.floor]):
             cells = xy // max(0.5, np.ptp(xy, axis=0).max() / FOOTPRINT_CELLS)
             chosen = xy[np.unique(cells, axis=0, return_index=True)[1]]
             view.footprint = [(x, y) for x, y in chosen.round(1).tolist()]
