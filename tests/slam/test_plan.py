@@ -1,4 +1,5 @@
 import csv
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -18,7 +19,7 @@ def room(width, depth):
 def least_clearance(path, occupancy):
     """The distance from the path to the nearest pixel that is not free, by brute force."""
     blocked = occupancy.to_metres(np.argwhere(pixels(occupancy) != FREE)[:, ::-1] + 0.5)
-    legs = [np.linspace(a, b, int(np.hypot(*(b - a)) / 0.03) + 2) for a, b in zip(path, path[1:])]
+    legs = [np.linspace(a, b, int(np.hypot(*(b - a)) / 0.03) + 2) for a, b in pairwise(path)]
     return KDTree(blocked).query(np.concatenate(legs))[0].min()
 
 

@@ -7,15 +7,17 @@ import zlib
 from collections.abc import Callable, Iterator
 from math import isfinite, pi
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from floorfix.core.arrays import Floats
 from floorfix.core.errors import FloorfixError
 from floorfix.core.progress import log
 from floorfix.formats.lidar import LidarLog, Sweep
 
-OPENERS: dict[str, Callable[..., IO[bytes]]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+ROBOT_SIZE = 2.0  # metres: a laser further off than this was placed by SLAM, not by its mount
 LEAST_REACH = 4.0  # metres: no laser's "nothing there" reading is shorter
 
 
@@ -23,6 +25,7 @@ class _Line(NamedTuple):
     sweep: Sweep
     time: float
     odometry: list[float]
+    laser: complex | None = None  # where on the robot, if the line says
 
 
 def read_carmen(path: Path) -> LidarLog:
@@ -36,7 +39,9 @@ def read_carmen(path: Path) -> LidarLog:
                     raise ValueError
                 lines[words[0]].append(line)
             elif words[:2] == [b"PARAM", b"robot_frontlaser_offset"]:
-                mount[0, 3] = float(words[2])
+                if not abs(offset := float(words[2])) < ROBOT_SIZE:
+                    raise ValueError
+                mount[0, 3] = offset
         except (ValueError, IndexError):
             damaged.append(number)
     scans = max(lines.values(), key=len)  # newer logs hold each scan in both forms
@@ -45,7 +50,9 @@ def read_carmen(path: Path) -> LidarLog:
         raise FloorfixError(f"{path}: {cause} is no laser scan in it (a CARMEN FLASER or ROBOTLASER1 line)")
     if damaged:
         log.warning("%s: skipped %d damaged line(s), the first at line %d", path, len(damaged), damaged[0])
-    sweeps, times, odometry = zip(*scans)
+    sweeps, times, odometry, lasers = zip(*scans)
+    if lasers[0] and abs(lasers[0]) < ROBOT_SIZE:
+        mount[:2, 3] = lasers[0].real, lasers[0].imag
     _drop_misses(sweeps)
     gyro = np.full(len(times), np.nan)
     return LidarLog(str(path), list(sweeps), np.array(times), np.array(odometry), gyro, mount)
@@ -68,7 +75,7 @@ def _front_laser(words: list[bytes]) -> _Line:
     if len(rest) != 9 or count < 2:
         raise ValueError
     # The beams span a half turn; an even count means that the last was left out.
-    sweep = Sweep(np.array(words[2 : 2 + count], np.float32), -pi / 2, pi / (count - count % 2))
+    sweep = Sweep(_ranges(words[2 : 2 + count]), -pi / 2, pi / (count - count % 2))
     return _Line(sweep, float(time), [float(x), float(y), float(theta)])
 
 
@@ -78,10 +85,17 @@ def _robot_laser(words: list[bytes]) -> _Line:
     poses = words[10 + count + int(words[9 + count]) :]
     if len(poses) < 13:
         raise ValueError
-    ranges = np.array(words[9 : 9 + count], np.float32)
+    ranges = _ranges(words[9 : 9 + count])
     ranges[ranges >= float(words[5])] = np.nan
     sweep = Sweep(ranges, float(words[2]), float(words[4]))
-    return _Line(sweep, float(words[-3]), [float(word) for word in poses[3:6]])
+    laser_x, laser_y, _, x, y, theta = map(float, poses[:6])
+    return _Line(
+        sweep, float(words[-3]), [x, y, theta], complex(laser_x - x, laser_y - y) * np.exp(-1j * theta)
+    )
+
+
+def _ranges(words: list[bytes]) -> Floats:
+    return np.fromiter(map(float, words), float, len(words)).clip(0, 1e6).astype(np.float32)
 
 
 PARSERS = {b"ROBOTLASER1": _robot_laser, b"FLASER": _front_laser}
@@ -89,6 +103,6 @@ PARSERS = {b"ROBOTLASER1": _robot_laser, b"FLASER": _front_laser}
 
 def _drop_misses(sweeps: tuple[Sweep, ...]) -> None:
     """A beam that hit nothing reads as the laser's reach, which the log need not state."""
-    reach = max(sweep.ranges.max(initial=LEAST_REACH, where=np.isfinite(sweep.ranges)) for sweep in sweeps)
+    reach = max(sweep.ranges.max(initial=LEAST_REACH, where=sweep.ranges < 1e6) for sweep in sweeps)
     for sweep in sweeps:
         sweep.ranges[(sweep.ranges <= 0) | (sweep.ranges > 0.99 * reach)] = np.nan

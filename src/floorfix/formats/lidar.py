@@ -1,7 +1,7 @@
 """What a robot's log says about its motion, whichever format it came in."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -27,6 +27,11 @@ class LidarLog:
     odometry: Floats  # (sweeps, 3) the robot's pose according to its wheels
     gyro: Floats  # (sweeps,) its heading according to its IMU
     mount: Floats  # (4, 4) from the laser's frame to the robot's
+
+    def part(self, sweeps: slice) -> Self:
+        return replace(
+            self, **{name: getattr(self, name)[sweeps] for name in ("sweeps", "times", "odometry", "gyro")}
+        )
 
     @property
     def period(self) -> float:

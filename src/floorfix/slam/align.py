@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import fft, ndimage
 
 from floorfix.core.arrays import Floats
@@ -17,6 +18,7 @@ LIKELY_TURN = 0.6  # of the best agreement between the walls' directions
 PEAKS, TRIED = 3, 12  # for each turn, and in all
 SAMPLE = 3000  # points that are matched
 SAME_PLACE = 1.0  # metres
+LEAD = 0.16  # more than one wrong place ever gains over another by luck, as one corridor does
 FREE_TO_MOVE = np.full(3, 1.0)
 
 
@@ -26,8 +28,8 @@ class Alignment(NamedTuple):
     clash: float  # the share that stand in free space
 
     def rivals(self, best: "Alignment") -> bool:
-        """Whether it explains about as much as the best, and leaves not much more unexplained."""
-        return self.fit > 0.8 * best.fit and 1 - self.fit < 1.5 * (1 - best.fit) + 0.02
+        """Whether it is as believable as the best, which needs less of a lead the more it explains."""
+        return best.fit - self.fit < 0.02 + min(0.4 * (1 - best.fit), LEAD)
 
 
 def align(moving: Walls, fixed: Walls) -> list[Alignment]:
@@ -37,12 +39,12 @@ def align(moving: Walls, fixed: Walls) -> list[Alignment]:
     centre = moving.outline.points.mean()
     every = len(moving.outline.points) // SAMPLE + 1
     outline = Outline(moving.outline.points[::every] - centre, moving.outline.normals[::every])
-    radius = np.quantile(abs(outline.points), 0.9)
+    radius = max(float(np.quantile(abs(outline.points), 0.9)), 3)
     cell = max(FINEST, 2 * radius / MOVING_CELLS, _extent(fixed.outline.points) / FIXED_CELLS)
-    peaks = sorted(_peaks(outline, fixed.outline, cell, cell / max(radius, 3)), key=lambda peak: -peak[0])
+    peaks = sorted(_peaks(outline, fixed.outline, cell, cell / radius), key=lambda peak: -peak[0])
     found = []
     for guess in _distinct([pose for _, pose in peaks], outline.points, max(SAME_PLACE, 3 * cell)):
-        closer = fixed.searcher.find(outline.points, guess, cell, cell / max(radius, 3), 0.05)
+        closer = fixed.searcher.find(outline.points, guess, cell, cell / radius, 0.05)
         for start in (guess, closer.pose) if closer else (guess,):
             pose, _, fit = fixed.submap.match(outline, start, FREE_TO_MOVE)
             clash = fixed.in_the_open(place(pose, outline.points))
@@ -70,7 +72,7 @@ def _peaks(moving: Outline, fixed: Outline, cell: float, step: float) -> Iterato
             scores[max(row - 4, 0) : row + 5, max(column - 4, 0) : column + 5] = -np.inf
 
 
-def _directions(cells: Points, normals: Points, rows: int, columns: int) -> Points:
+def _directions(cells: Points, normals: Points, rows: int, columns: int) -> NDArray[np.complex64]:
     """A picture of the walls' doubled angles, which wraps around at its edges."""
     image, counts = np.zeros((rows, columns), np.complex64), np.zeros((rows, columns), np.float32)
     at = np.round(cells.imag).astype(int) % rows, np.round(cells.real).astype(int) % columns

@@ -1,11 +1,13 @@
 """The height of the ground along a drive, from the robot's pitch."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import ndimage, sparse
 from scipy.sparse.linalg import spsolve
 from scipy.spatial import KDTree
 
-from floorfix.core.arrays import Floats
+from floorfix.core.arrays import Floats, Mask
 from floorfix.slam.poses import between
 
 STEP = 0.2  # metres of driving over which the pitch is averaged
@@ -16,8 +18,13 @@ SAME_SPOT = 0.3  # metres within which two passes are at one height
 GIVE = 1e-3  # of a ramp's rise against that of level ground, when a loop does not add up
 
 
-def heights(poses: Floats, pitch: Floats) -> Floats:
-    """Metres above the start, for (n, 3) poses and (n,) radians nose up, which may have NaNs."""
+class Ground(NamedTuple):
+    height: Floats  # (n,) metres above the start
+    ramp: Mask  # (n,)
+
+
+def ground(poses: Floats, pitch: Floats) -> Ground:
+    """What lies under (n, 3) poses and (n,) radians nose up, which may have NaNs."""
     forward = np.r_[0, between(poses[:-1], poses[1:])[:, 0]]
     known = np.isfinite(pitch) * abs(forward)
     _, first, step = np.unique(_progress(poses), return_index=True, return_inverse=True)
@@ -28,10 +35,10 @@ def heights(poses: Floats, pitch: Floats) -> Floats:
     ramp = ndimage.binary_opening(slope > LEVEL, np.ones(SHORTEST_RAMP))
     ramp |= ndimage.binary_opening(slope < -LEVEL, np.ones(SHORTEST_RAMP))
     if not ramp.any():
-        return np.zeros(len(poses))
+        return Ground(np.zeros(len(poses)), ramp[step])
     ramp = ndimage.binary_dilation(ramp)  # with its foot and its crest
     climbed = (forward * np.tan(slope * ramp)[step]).cumsum()
-    return climbed + _corrections(poses[first, :2], climbed[first], ramp)[step]
+    return Ground(climbed + _corrections(poses[first, :2], climbed[first], ramp)[step], ramp[step])
 
 
 def _progress(poses: Floats) -> Floats:
@@ -44,7 +51,7 @@ def _progress(poses: Floats) -> Floats:
     return counts.cumsum()
 
 
-def _corrections(xy: Floats, climbed: Floats, ramp: Floats) -> Floats:
+def _corrections(xy: Floats, climbed: Floats, ramp: Mask) -> Floats:
     """Make the passes over each level spot agree, at the expense of the ramps between them."""
     level, chain = np.flatnonzero(~ramp), np.arange(len(xy) - 1)
     again = level[KDTree(xy[level]).query_pairs(SAME_SPOT, output_type="ndarray")]

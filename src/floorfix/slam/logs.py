@@ -6,8 +6,7 @@ from pathlib import Path
 
 from floorfix.core.errors import FloorfixError
 from floorfix.formats.bags import is_bag
-from floorfix.formats.bags.frames import parse_mount
-from floorfix.formats.bags.options import MOTION_OPTIONS
+from floorfix.formats.bags.options import MOTION_OPTIONS, parse_mount
 from floorfix.formats.carmen import read_carmen
 from floorfix.formats.lidar import LidarLog
 

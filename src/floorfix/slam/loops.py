@@ -35,9 +35,9 @@ def close_loops(track: Track, pieces: list[Piece]) -> Floats:
         graph.extend(link(track, pieces, new))
         tried = [new]
         while len(tried) <= TRIES and (candidate := graph.candidate(tried)):
-            old, window = candidate
+            old, (metres, radians) = candidate
             tried.append(old)
-            found = searcher(old).find(piece.walls, graph.step(old, new), *window, LEAST_SCORE)
+            found = searcher(old).find(piece.walls, graph.step(old, new), metres, radians, LEAST_SCORE)
             if found and found.certain:
                 match = pieces[old].submap().match(piece.outline, found.pose, LOOSE)
                 graph.propose(Edge(old, new, match.pose, SHARE * match.information + np.diag(LOOSE)))
@@ -59,9 +59,12 @@ class _Graph:
     def extend(self, edge: Edge) -> None:
         self.poses = np.r_[self.poses, [compose(self.poses[-1], edge.step)]]
         self.edges.append(edge)
-        distance, spread = abs(position(edge.step)), np.sqrt(np.linalg.inv(edge.information).diagonal())
+        distance, spread = (
+            float(abs(position(edge.step))),
+            np.sqrt(np.linalg.inv(edge.information).diagonal()).tolist(),
+        )
         self._slack.append(
-            (max(DRIFT * distance, *2 * spread[:2]), max(TURN_DRIFT * distance, 2 * spread[2]))
+            (max(DRIFT * distance, 2 * max(spread[:2])), max(TURN_DRIFT * distance, 2 * spread[2]))
         )
         self._waiting = [loop for loop in self._waiting if loop.end > edge.end - PATIENCE]
 

@@ -20,6 +20,7 @@ from floorfix.slam.occupancy import Grid, cast
 from floorfix.slam.pieces import Piece, cut, keyframes
 from floorfix.slam.poses import between, blend, compose, inverse, position
 from floorfix.slam.refine import overlaps
+from floorfix.slam.timing import retimed
 from floorfix.slam.tracking import Track, track
 
 MAP_RESOLUTION = 0.05  # metres, as is usual in ROS
@@ -57,13 +58,14 @@ class Drive:
     def starting_at(self, pose: Floats) -> Self:
         return self.moved(compose(pose, inverse(self.keyframes[0])))
 
-    def grid(self, resolution: float = MAP_RESOLUTION) -> Grid:
-        return cast(self.track.outlines, self.keyframes, self.track.laser, resolution)
+    def grid(self, resolution: float = MAP_RESOLUTION, keys: slice = slice(None)) -> Grid:
+        return cast(self.track.outlines[keys], self.keyframes[keys], self.track.laser, resolution)
 
 
 def map_log(lidar: LidarLog) -> Drive:
     """Find the robot's path. It starts where the odometry does, or else at the origin."""
     steps = measured_steps(lidar)
+    lidar = retimed(lidar, steps)
     tracked = track(lidar, steps)
     if (wrong := contradicted(steps, tracked.poses)).any():
         log.warning("%s: the laser contradicts the odometry or the IMU, so they are set aside", lidar.name)

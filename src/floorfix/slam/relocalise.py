@@ -1,11 +1,14 @@
 """A later drive in an existing map: its path is bent to fit the map, and the map learns what has changed."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
 
 from floorfix.core.floor import FREE, UNEXPLORED, WALL
+from floorfix.slam.align import Alignment, align
 from floorfix.slam.graph import Edge, optimise
 from floorfix.slam.loops import DRIFT, LEAST_SCORE, LOOSE, SHARE, TURN_DRIFT, WINDOW
 from floorfix.slam.mapping import POLISH, Drive
@@ -14,7 +17,37 @@ from floorfix.slam.poses import compose, inverse, pose_of, position
 from floorfix.slam.refine import HOLD, LEAST_FIT
 from floorfix.slam.walls import CLEAR, Walls
 
+WHOLE_FIT, SECTION_FIT = 0.25, 0.45  # of the walls, which must lie on the map's; a section fits more by luck
+SECTION_KEYS, SECTIONS = 160, 20  # about 40 m of driving, and how many are tried at most
 FIRST_WINDOW = np.array([1.0, 0.15])  # metres and radians by which the drive may be off to begin with
+
+
+class Place(NamedTuple):
+    floor: int
+    alignment: Alignment
+
+
+def find(drive: Drive, maps: Mapping[int, Walls]) -> list[Place]:
+    """Where a drive may lie in any of these floors' maps, the best first. One answer is a sure one.
+
+    A long drive bends, and may leave the map, so if the whole fits nowhere its sections are tried.
+    """
+    if found := _believable(Walls(drive.grid()), maps, WHOLE_FIT):
+        return found
+    count = len(drive.keyframes)
+    for first in range(0, count - SECTION_KEYS // 2, max(SECTION_KEYS, count // SECTIONS)):
+        section = Walls(drive.grid(keys=slice(first, first + SECTION_KEYS)))
+        if len(found := _believable(section, maps, SECTION_FIT)) == 1:
+            return found
+    return []
+
+
+def _believable(moving: Walls, maps: Mapping[int, Walls], least: float) -> list[Place]:
+    found = [Place(floor, each) for floor, known in maps.items() for each in align(moving, known)]
+    found.sort(key=lambda each: -each.alignment.fit)
+    return [
+        each for each in found if found[0].alignment.fit > least and each.alignment.rivals(found[0].alignment)
+    ]
 
 
 def relocalise(drive: Drive, known: Walls) -> Drive:
@@ -42,9 +75,11 @@ def _anchors(drive: Drive, known: Walls) -> list[Edge]:
     while left.any():
         index = int(np.where(left, apart, np.inf).argmin())
         piece, left[index] = pieces[index], False
-        window = (WINDOW[0] if anchors else FIRST_WINDOW) + apart[index] * np.array([DRIFT, TURN_DRIFT])
+        metres, radians = (WINDOW[0] if anchors else FIRST_WINDOW) + apart[index] * np.array(
+            [DRIFT, TURN_DRIFT]
+        )
         found = known.searcher.find(
-            piece.walls, compose(corrections[index], poses[index]), *window, LEAST_SCORE
+            piece.walls, compose(corrections[index], poses[index]), metres, radians, LEAST_SCORE
         )
         if found and found.certain:
             match = known.submap.match(piece.outline, found.pose, LOOSE)

@@ -15,9 +15,8 @@ from floorfix.core.arrays import Floats, Pixels
 from floorfix.core.progress import log
 from floorfix.core.survey import Camera
 from floorfix.formats.bags.bag import NONE, Bag, Message
-from floorfix.formats.bags.frames import parse_mount
 from floorfix.formats.bags.images import is_depth
-from floorfix.formats.bags.options import MOUNT
+from floorfix.formats.bags.options import MOUNT, parse_mount
 from floorfix.formats.bags.robot import BASES, Robot
 
 # From a camera's optical axes (right, down, forward) to its body's (forward, left, up).
@@ -104,8 +103,8 @@ class BagCamera:
         if model is None:
             return None, warp
         (fx, _, cx), (_, fy, cy), _ = matrix.tolist()
-        terms = tuple(distortion.tolist()) if distortion.any() else ()
-        return Camera(width, height, fx, fy, cx, cy, terms, *self._height_and_pitch()), warp
+        kept = tuple(distortion.tolist()) if distortion.any() else ()
+        return Camera(width, height, fx, fy, cx, cy, kept, *self._height_and_pitch()), warp
 
     def _height_and_pitch(self) -> tuple[float, float]:
         if self._first is None:

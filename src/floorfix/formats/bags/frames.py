@@ -6,12 +6,10 @@ from math import isfinite
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.spatial.transform import Rotation
+from scipy.spatial.transform import RigidTransform, Rotation
 
 from floorfix.core.arrays import Floats
-from floorfix.core.errors import FloorfixError
 from floorfix.formats.bags.bag import Bag, stamp_of
-from floorfix.formats.bags.options import MOUNT
 
 
 class Link(NamedTuple):
@@ -35,10 +33,14 @@ class Frames:
         return None
 
     def _ancestors(self, frame: str, moving: bool, recorded: float) -> dict[str, Floats]:
-        links, found = self.links(moving), {frame: np.eye(4)}
+        links = self.links(moving)
+        found: dict[str, Floats] = {frame: np.eye(4)}
         while (link := links.get(frame)) and link.parent not in found:
-            pose = link.poses[max(np.searchsorted(link.recorded, recorded, "right") - 1, 0)]
-            found[link.parent] = _matrix(pose[:3], Rotation.from_quat(pose[3:])) @ found[frame]
+            pose = link.poses[max(int(np.searchsorted(link.recorded, recorded, "right")) - 1, 0)]
+            found[link.parent] = (
+                RigidTransform.from_components(pose[:3], Rotation.from_quat(pose[3:])).as_matrix()
+                @ found[frame]
+            )
             frame = link.parent
         return found
 
@@ -56,22 +58,11 @@ class Frames:
                     parents[child] = each.header.frame_id.lstrip("/")
                     rows[child].append((message.recorded, stamp_of(each) or message.recorded, *pose))
         tables = {child: np.array(each) for child, each in rows.items()}
-        links = {child: Link(parents[child], *table.T[:2], table[:, 2:]) for child, table in tables.items()}
+        links = {
+            child: Link(parents[child], table[:, 0], table[:, 1], table[:, 2:])
+            for child, table in tables.items()
+        }
         return links | self.links(False) if moving else links
-
-
-def parse_mount(option: str, text: str) -> Floats:
-    """Metres forward, left and up, then degrees. As in ROS, a positive pitch looks down."""
-    try:
-        numbers = np.array(text.split(","), float)
-        if not (3 <= len(numbers) <= 6 and np.isfinite(numbers).all()):
-            raise ValueError
-    except ValueError:
-        raise FloorfixError(
-            f"{option}={text}: expected {MOUNT} in metres and degrees, such as 0.1,0,0.3"
-        ) from None
-    numbers = np.pad(numbers, (0, 6 - len(numbers)))
-    return _matrix(numbers[:3], Rotation.from_euler("ZYX", numbers[3:], degrees=True))
 
 
 def xyz(vector: Any) -> tuple[float, float, float]:
@@ -80,9 +71,3 @@ def xyz(vector: Any) -> tuple[float, float, float]:
 
 def xyzw(quaternion: Any) -> tuple[float, float, float, float]:
     return quaternion.x, quaternion.y, quaternion.z, quaternion.w
-
-
-def _matrix(shift: Floats, turn: Rotation) -> Floats:
-    matrix = np.eye(4)
-    matrix[:3, :3], matrix[:3, 3] = turn.as_matrix(), shift
-    return matrix

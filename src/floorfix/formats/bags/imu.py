@@ -1,4 +1,4 @@
-"""An IMU's messages as the robot's heading and its pitch."""
+"""An IMU's messages as the robot's heading and its tilt."""
 
 import numpy as np
 from scipy.integrate import cumulative_trapezoid
@@ -23,8 +23,11 @@ def sample(message: Message) -> tuple[float, ...]:
     )
 
 
-def heading_and_pitch(times: Floats, readings: Floats, mount: Floats | None) -> tuple[Floats, Floats]:
-    """From (n, 10) readings in time order: (n,) radians each, nose up positive, and NaN where unknown."""
+def heading_and_tilt(times: Floats, readings: Floats, mount: Floats | None) -> tuple[Floats, Floats]:
+    """From (n, 10) readings in time order: the (n,) heading, and (n, 2) how far nose and left side are up.
+
+    All are radians, and NaN where unknown.
+    """
     attitude, rates, acceleration = np.split(readings, [4, 7], axis=1)
     heading = np.full(len(times), np.nan)
     up = acceleration  # which at rest is the floor's push against gravity
@@ -36,6 +39,7 @@ def heading_and_pitch(times: Floats, readings: Floats, mount: Floats | None) -> 
     vertical = vertical / np.linalg.norm(vertical) if vertical.any() else np.array([0, 0, 1])
     if rates.any():  # preferred, because a compass behind the attitude swings near steel
         heading = cumulative_trapezoid(rates @ vertical, times, initial=0)
-    forward = np.array([1, 0, 0]) if mount is None else mount[0, :3]
+    forward, left = np.eye(3)[:2] if mount is None else mount[:2, :3]
+    tilt = np.arctan2(up @ np.c_[forward, left], up @ vertical[:, None])
     oriented = up.any(1) & (mount is not None or vertical[2] > 0.9)
-    return heading, np.where(oriented, np.arctan2(up @ forward, up @ vertical), np.nan)
+    return heading, np.where(np.reshape(oriented, (-1, 1)), tilt, np.nan)

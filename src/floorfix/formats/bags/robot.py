@@ -12,8 +12,8 @@ from floorfix.core.progress import log, progress
 from floorfix.formats.bags import imu
 from floorfix.formats.bags.bag import NONE, Bag
 from floorfix.formats.bags.clock import Clock, Series
-from floorfix.formats.bags.frames import Frames, parse_mount, xyz, xyzw
-from floorfix.formats.bags.options import MOUNT
+from floorfix.formats.bags.frames import Frames, xyz, xyzw
+from floorfix.formats.bags.options import MOUNT, parse_mount
 from floorfix.formats.lidar import LidarLog, Sweep
 
 # For each sensor: its message types, and the topics that are its usual ones in ROS, the best first.
@@ -28,7 +28,7 @@ LONGEST_SWEEP = 0.5  # seconds
 
 
 class Robot:
-    """`times` are those of the sweeps on `clock`, which is what `odometry` and `pitch` are asked in."""
+    """`times` are those of the sweeps on `clock`, which is what `odometry` and `tilt` are asked in."""
 
     def __init__(self, bag: Bag, options: Mapping[str, str]) -> None:
         self.bag, self.frames, self._options = bag, Frames(bag), options
@@ -46,7 +46,7 @@ class Robot:
         self.clock = Clock(recorded, stamps)
         self.times = self.clock(recorded, stamps)
         self.odometry = self._odometry(rows["odometry"])
-        gyro, self.pitch = self._inertial(rows["imu"], topics["imu"])
+        gyro, self.tilt = self._inertial(rows["imu"], topics["imu"])
         measured = self.odometry(self.times), gyro(self.times)[:, 0]
         self.lidar = LidarLog(bag.name, sweeps, stamps, *measured, self._laser_mount(laser_frame))
 
@@ -106,11 +106,11 @@ class Robot:
         rows = rows.reshape(-1, 12)
         rows = rows[np.isfinite(rows).all(1)]
         times, order = np.unique(self.clock(*rows.T[:2]), return_index=True)
-        angles = np.full((2, len(times)), np.nan)
+        heading, tilt = np.full(len(times), np.nan), np.full((len(times), 2), np.nan)
         if len(times) > 1:
             mount = self.frames.mount(self.bag.first(topic).frame, self.base)
-            angles[:] = imu.heading_and_pitch(times, rows[order, 2:], mount)
-        return Series(times, angles[0, :, None]), Series(times, angles[1, :, None])
+            heading[:], tilt[:] = imu.heading_and_tilt(times, rows[order, 2:], mount)
+        return Series(times, heading[:, None]), Series(times, tilt)
 
     def _laser_mount(self, frame: str) -> Floats:
         given = self._options.get("laser-mount")

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from math import nan
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -135,7 +136,7 @@ def _readings(body: Any, options: Mapping[str, str]) -> Iterator[tuple[int, floa
         for inner in filter(is_dataclass, value if isinstance(value, list) else [value]):
             yield from _readings(inner, options)
     plain = [name for name, value in values.items() if not is_dataclass(value)]
-    columns = [values.get(name) for name in _columns(plain, options)]
+    columns: list[Any] = [values.get(name) for name in _columns(plain, options)]
     if columns[0] is None or columns[1] is None:
         return
     count = len(columns[1]) if np.ndim(columns[1]) else None
@@ -148,7 +149,7 @@ def _readings(body: Any, options: Mapping[str, str]) -> Iterator[tuple[int, floa
                 yield (
                     number,
                     float(strength),
-                    frequency if isinstance(frequency, float | int | np.number) else 0,
+                    float(frequency) if isinstance(frequency, Real) else 0,
                 )
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from math import degrees, nan
+from math import degrees, nan, radians
 from pathlib import Path
 
 import numpy as np
@@ -18,8 +18,8 @@ from floorfix.formats.bags.images import decode
 from floorfix.formats.bags.robot import Robot
 from floorfix.formats.bags.wifi import Heard
 from floorfix.importers.bags.blur import least_sharpness, sharpness
-from floorfix.importers.bags.requests import number
 from floorfix.importers.bags.timeline import Timeline
+from floorfix.importers.options import number
 from floorfix.slam.poses import between, compose, position
 
 PHOTO_DISTANCE, PHOTO_TURN = 0.5, 20.0  # metres and degrees: neighbouring photos still share most of a view
@@ -28,8 +28,8 @@ SAMPLES = 24  # photos from which a camera's usual sharpness is judged
 
 def photo_spacing(options: Mapping[str, str]) -> tuple[float, float]:
     """Metres and radians."""
-    distance, turn = (options.get(name) for name in ("photo-distance", "photo-turn"))
-    return number(distance) if distance else PHOTO_DISTANCE, np.radians(number(turn) if turn else PHOTO_TURN)
+    turn = number(options, "photo-turn", PHOTO_TURN)
+    return number(options, "photo-distance", PHOTO_DISTANCE), radians(turn)
 
 
 def scan_captures(robot: Robot, timeline: Timeline, heard: Sequence[Heard]) -> Iterator[Capture]:
@@ -42,7 +42,9 @@ def scan_captures(robot: Robot, timeline: Timeline, heard: Sequence[Heard]) -> I
     for each, time, pose, z in zip(heard, times.tolist(), poses, timeline.height(times).tolist()):
         if not np.isnan(pose[0]):
             mount = robot.frames.mount(each.frame, robot.base, each.recorded) if each.frame else None
-            x, y, _ = (pose if mount is None else compose(pose, np.r_[mount[:2, 3], 0])).tolist()
+            x, y, _ = (
+                pose if mount is None else compose(pose, np.r_[timeline.offset(mount, time), 0])
+            ).tolist()
             yield Capture(x=x, y=y, z=z, scan=each.scan, time=time)
 
 
@@ -53,7 +55,8 @@ def photo_captures(
     bag, dropped = robot.bag, Counter[str]()
     recorded, stamps, least = _preview(robot, camera)
     times = robot.clock(recorded, stamps)
-    captures, calibration, last = [], None, None
+    captures: list[Capture] = []
+    calibration, last = None, None
     photos = progress(bag.messages(camera.topic), "Choosing photos", len(times))
     for message, time, pose, z in zip(
         photos, times.tolist(), timeline.pose(times), timeline.height(times).tolist()
@@ -62,7 +65,7 @@ def photo_captures(
             dropped["from when the robot's place is unknown"] += 1
             continue
         mount = camera.mount(message.recorded)
-        eye = pose if mount is None else compose(pose, _planar(mount))
+        eye = pose if mount is None else compose(pose, np.r_[timeline.offset(mount, time), _facing(mount)])
         if (
             last is not None
             and abs(position(eye - last)) < spacing[0]
@@ -105,7 +108,7 @@ def _pixels(message: Message) -> Pixels | None:
         return None
 
 
-def _planar(mount: Floats) -> Floats:
+def _facing(mount: Floats) -> float:
     """A camera that looks straight up or down faces the way of its pictures' lower or upper edge."""
     forward = mount[:2, 2] + mount[2, 2] * mount[:2, 1] * (abs(mount[2, 2]) > 0.99)
-    return np.r_[mount[:2, 3], np.arctan2(forward[1], forward[0])]
+    return float(np.arctan2(forward[1], forward[0]))

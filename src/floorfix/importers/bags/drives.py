@@ -21,7 +21,7 @@ from floorfix.formats.bags.cameras import find_cameras
 from floorfix.formats.bags.robot import Robot
 from floorfix.formats.bags.wifi import read_wifi
 from floorfix.importers.bags.captures import photo_captures, photo_spacing, scan_captures
-from floorfix.importers.bags.placing import check_radio, place_drive, spell
+from floorfix.importers.bags.placing import confirm_floor, place_drive, spell
 from floorfix.importers.bags.requests import Request, read_requests
 from floorfix.importers.bags.timeline import Timeline
 from floorfix.slam.mapping import map_log
@@ -36,7 +36,8 @@ def import_drives(sources: Sequence[Path], output: Path, options: Mapping[str, s
     exists = output.is_dir() and Folder(output).find("captures.csv")
     site = read_survey(output, check_photos=False) if exists else Survey()
     requests, added = read_requests(sources, options, site.floors), Survey()
-    if not site.captures and all(request.floor is None for request in requests):
+    blank = not (site.captures or any(floor.picture for floor in site.floors.values()))
+    if blank and all(request.floor is None for request in requests):
         requests = [request._replace(floor=number) for number, request in enumerate(requests)]
     definitions = Path(options["messages"]) if "messages" in options else None
     with ExitStack() as stack:
@@ -54,10 +55,11 @@ def _survey_of(
 ) -> Survey:
     name, spacing = robot.bag.name, photo_spacing(options)
     walk = f"{request.name}-{_signature(robot)}"
-    if any(capture.walk == walk for capture in site.captures):
-        raise FloorfixError(f"{name} is in the survey already, as the walk {walk}")
+    if same := next((each.walk for each in site.captures if each.walk[-9:] == walk[-9:]), None):
+        raise FloorfixError(f"{name} is in the survey already, as the walk {same}")
     cameras, heard = find_cameras(robot, options), read_wifi(robot.bag, options)
-    floor, drive, occupancy = place_drive(name, map_log(robot.lidar), site, request.floor, request.start)
+    placed = place_drive(name, map_log(robot.lidar), site, request.floor, request.start)
+    floor, drive, occupancy, _ = placed
     timeline, device = Timeline(robot, drive), options.get("device", "robot")
     captures = [replace(capture, device=device) for capture in scan_captures(robot, timeline, heard)]
     calibrations: dict[str, Camera | None] = {}
@@ -71,20 +73,16 @@ def _survey_of(
         replace(each, id=f"{walk}-{at}", floor=floor, walk=walk) for at, each in enumerate(captures, 1)
     ]
     if request.floor is None:
-        check_radio(name, captures, site.captures)
-    known = site.floors.get(floor, Floor(floor))
-    elevation = known.elevation if isnan(request.elevation) else request.elevation
-    zero = _zero(captures, site, elevation) if isnan(request.elevation) else elevation
+        confirm_floor(name, placed, captures, site.captures)
+    elevation = site.floors.get(floor, Floor(floor)).elevation
+    zero = _zero(captures, site, elevation) if isnan(request.elevation) else request.elevation
+    mapped = Floor(floor, elevation=request.elevation if isnan(elevation) else elevation, occupancy=occupancy)
     log.info("%s: floor %d, %d captures, start=%s", name, floor, len(captures), spell(drive.keyframes[0]))
     if not captures:
         log.warning("%s has neither photos nor WiFi scans, so it gives only a map", name)
     return Survey(
         [replace(capture, z=capture.z + zero) for capture in captures],
-        {
-            floor: Floor(
-                floor, elevation=elevation if isnan(known.elevation) else known.elevation, occupancy=occupancy
-            )
-        },
+        {floor: mapped},
         {named: calibration for named, calibration in calibrations.items() if calibration},
     )
 
@@ -112,7 +110,9 @@ def _zero(captures: Sequence[Capture], site: Survey, elevation: float) -> float:
     ]
     if earlier:
         distance, nearest = KDTree([(c.x, c.y) for c in earlier]).query([(c.x, c.y) for c in captures])
-        if gaps := [earlier[nearest[at]].z - captures[at].z for at in np.flatnonzero(distance < SAME_GROUND)]:
+        if gaps := [
+            earlier[nearest[at]].z - captures[at].z for at in np.flatnonzero(distance < SAME_GROUND).tolist()
+        ]:
             return float(np.median(gaps))
     return elevation if not isnan(elevation) else 0.0 if any(each.z for each in captures) else nan
 

@@ -16,9 +16,10 @@ from floorfix.survey.setting import floor_number
 
 Value = TypeVar("Value")
 
-# `floor-1` is floor 1, and `floor--1` and `floor_-1` are the one below the ground. `2nd_floor_1` names none.
-FLOOR_NAME = re.compile(
-    r"(?<!st|nd|rd|th)(?:^|[-_ .])(?:floor|level|storey)[-_ ]?(-?\d{1,3})(?!\d)", re.IGNORECASE
+# `floor-1` is floor 1, and `floor_-1` is below the ground. The 1 of `2nd_floor_1` counts takes.
+FLOOR_NAME = re.compile(r"(?:^|[-_ .])(?:floor|level|storey)[-_ ]?(-?\d{1,3})(?!\d|[-.]\d)", re.IGNORECASE)
+ORDINAL = re.compile(
+    r"(\d(st|nd|rd|th)|first|second|third|ground|top)[-_ .]?(floor|level|storey)", re.IGNORECASE
 )
 PART = re.compile(r"(.+)_(\d+)")
 SEAM = 1.0  # seconds between the parts of a bag that the recorder split
@@ -56,15 +57,16 @@ def read_requests(
             raise FloorfixError(f"{option}={options[option]}: {error}") from error
 
     numbers = each("floor", ",", lambda text: floor_number(text, floors))
-    elevations = [nan if value is None else value for value in each("elevation", ",", number)]
+    elevations = [nan if value is None else value for value in each("elevation", ",", _number)]
     requests = list(map(Request, bags, numbers, each("start", "/", _pose), elevations))
     for index, request in enumerate(requests):
-        if request.floor is None and (named := FLOOR_NAME.search(request.name)):
+        named = FLOOR_NAME.search(request.name)
+        if request.floor is None and named and not ORDINAL.search(request.name):
             requests[index] = request._replace(floor=int(named[1]))
     return requests
 
 
-def number(text: str) -> float:
+def _number(text: str) -> float:
     try:
         if isfinite(value := float(text)):
             return value
@@ -76,7 +78,7 @@ def number(text: str) -> float:
 def _pose(text: str) -> Floats:
     if len(parts := text.split(",")) != 3:
         raise FloorfixError("expected X,Y,DEGREES, such as 12.5,3,90")
-    x, y, heading = map(number, parts)
+    x, y, heading = map(_number, parts)
     return np.array([x, y, radians(heading)])
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from floorfix.core.arrays import Floats
 from floorfix.formats.bags.clock import GAP
 from floorfix.formats.bags.robot import Robot
-from floorfix.slam.height import heights
+from floorfix.slam.height import ground
 from floorfix.slam.mapping import Drive
 from floorfix.slam.poses import between, blend, compose
 
@@ -15,8 +15,11 @@ class Timeline:
         self._times, order = np.unique(robot.times, return_index=True)
         self._poses, self._robot = drive.poses[order], robot
         self._wheels = not np.isnan(drive.steps[1:, 0]).all()
-        pitch = robot.pitch(self._times)[:, 0]
-        self.heights = heights(self._poses, pitch) if np.isfinite(pitch).any() else np.zeros(len(order))
+        tilt = robot.tilt(self._times)
+        self._heights, ramp = ground(self._poses, tilt[:, 0])
+        # Off the ramps, tilt is only how the IMU sits and how the robot brakes.
+        level = np.median(np.nan_to_num(tilt[~ramp]), axis=0) if not ramp.all() else 0
+        self._tilt = np.nan_to_num(tilt - level) * ramp[:, None]
 
     def pose(self, times: Floats) -> Floats:
         """The (n, 3) poses between the sweeps on either side, along the wheels' path; NaN if unknown."""
@@ -42,4 +45,10 @@ class Timeline:
 
     def height(self, times: Floats) -> Floats:
         """Metres of the ground above that at the start."""
-        return np.interp(times, self._times, self.heights)
+        return np.interp(times, self._times, self._heights)
+
+    def offset(self, mount: Floats, time: float) -> Floats:
+        """Metres forward and left of the pose, of what has this (4, 4) mount. On a ramp it leans downhill."""
+        after = int(np.searchsorted(self._times, time))
+        tilt = self._tilt[max(after - 2, 0) : after + 2]
+        return mount[:2, 3] - np.sin(tilt.mean(0)) * (mount[2, 3] - self._robot.lidar.mount[2, 3])
