@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from floorfix.core.arrays import Ints
+from floorfix.core.arrays import Ints, Mask
 from floorfix.core.capture import Capture, positions
 
 SPOT_SIZE = 0.05  # metres: captures this close were taken without moving
@@ -29,13 +29,18 @@ def splits(captures: Sequence[Capture], count: int = 5) -> list[Split]:
     walks = np.unique([capture.walk for capture in captures], return_inverse=True)[1]
     for group in (devices, walks, spot):
         fold = np.random.default_rng(0).permutation(group.max() + 1)[group] % count
-        parts = [
-            Split(np.flatnonzero(~np.isin(spot, spot[fold == part])), np.flatnonzero(fold == part))
-            for part in np.unique(fold)
-        ]
+        parts = [_split(fold == part, spot, count) for part in np.unique(fold)]
         if len(parts) == count and all(_representative(part, floor) for part in parts):
             break
     return [part for part in parts if len(part.kept)]
+
+
+def _split(out: Mask, spot: Ints, count: int) -> Split:
+    """Others may have surveyed the same spots. Those go too where a capture is tried, so try only some."""
+    shared = np.intersect1d(spot[out], spot[~out])
+    spared = np.random.default_rng(0).permutation(shared)[spot.max() // (2 * count) + 1 :]
+    held = out & ~np.isin(spot, spared)
+    return Split(np.flatnonzero(~out & ~np.isin(spot, spot[held])), np.flatnonzero(held))
 
 
 def _representative(split: Split, floor: Ints) -> bool:

@@ -1,77 +1,139 @@
-"""The WiFi method: a scan becomes a belief."""
+"""The WiFi method: a scan is compared with a smooth radio map and with the survey's own scans."""
 
-from dataclasses import asdict, dataclass, replace
-from typing import Self
+from dataclasses import dataclass, fields, is_dataclass
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from floorfix.core.arrays import Floats, Ints
 from floorfix.core.belief import Belief, Trial
-from floorfix.core.capture import Capture, positions
-from floorfix.core.errors import FloorfixError
-from floorfix.core.holdout import splits
+from floorfix.core.capture import Capture
 from floorfix.core.method import Settings, State
+from floorfix.core.scan import Scan
 from floorfix.core.survey import Survey
+from floorfix.radio.blocks import Blocks
 from floorfix.radio.neighbours import Neighbours
+from floorfix.radio.radio_map import NOWHERE, RadioMap
+from floorfix.radio.readings import Heard, distinct
+from floorfix.radio.weights import USUAL, score
 
-PLACES = 48
-TRIALS_A_SPLIT = 200
+PLACES = 64  # in a belief
+SPREAD = 0.6  # of each, in grid spacings: just enough to close the gaps between them
+MATCHES = 10
+# Hotspots travel between buildings, so a few known access points among many strange ones prove nothing.
+ENOUGH, LEAST_SHARE = 5, 0.25
+
+
+class Evidence(NamedTuple):
+    floor: Ints  # (places,)
+    place: np.ndarray  # (places,) complex metres from the site's origin
+    prior: Floats  # (places,)
+    terms: Floats  # (terms, places)
+    shortness: float
+    scans: Ints  # the most alike in the survey, best first
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class WifiLocator:
+    address: Ints  # (access points,) sorted
+    worth: Floats  # (access points,) 1, or less for one of several addresses of one radio
+    radio_map: RadioMap
     neighbours: Neighbours
-    floor: Ints
-    xy: Floats
-    ids: list[str]
-    spread: float = 3.0
+    origin: Floats  # (2,) metres; single precision is enough for positions measured from here
+    ids: list[str]  # of the survey's scans
+    usual_worth: float  # of all the readings of a survey scan
+    weights: Floats
+    doubt: float
 
     @classmethod
-    def fit(cls, survey: Survey, settings: Settings) -> tuple[Self, list[Trial]]:
-        captures = [capture for capture in survey.captures if capture.scan]
-        if not captures:
-            raise FloorfixError("the survey has no WiFi scans")
-        trials = []
-        for kept, held in splits(captures):
-            locator = cls._learn([captures[row] for row in kept])
-            tried = [captures[row] for row in held[:: len(held) // TRIALS_A_SPLIT + 1]]
-            trials += [Trial(capture, locator.believe(capture)) for capture in tried]
-        trials = [trial for trial in trials if len(trial.belief)]
-        spread = max((3.0, 0.5, 1.0, 2.0, 5.0, 8.0), key=lambda spread: _likelihood(_spread(trials, spread)))
-        return replace(cls._learn(captures), spread=spread), _spread(trials, spread)
+    def fit(cls, survey: Survey, settings: Settings) -> tuple["WifiLocator", list[Trial]]:
+        from floorfix.radio.training import train  # SciPy is for building only
 
-    @classmethod
-    def _learn(cls, captures: list[Capture]) -> Self:
-        neighbours = Neighbours.of([capture.scan for capture in captures if capture.scan])
-        return cls(neighbours, *positions(captures), [capture.id for capture in captures])
+        return train(survey)
 
     def believe(self, query: Capture) -> Belief:
         if not query.scan:
             return Belief.unknown("the query has no WiFi readings")
-        similarity = self.neighbours.similarity(query.scan)
-        if not similarity.any():
+        heard, strange = self.hear(query.scan)
+        if not (known := len(heard.source)):
             return Belief.unknown("no access point in the scan is known to this site")
-        best = np.argsort(-similarity, kind="stable")[:PLACES]
-        weight = (similarity[best] / similarity[best[0]]) ** 25 + 1e-9
-        spread = np.full(len(best), self.spread)
-        matches = tuple(self.ids[row] for row in best[:5])
+        too_few = known < ENOUGH and known < LEAST_SHARE * (known + strange)
+        reason = f"this site knows only {known} of the {known + strange} access points in the scan"
+        return self.conclude(self.weigh(heard), reason if too_few else "")
+
+    def log_likelihood(self, scan: Scan, floor: Ints, xy: Floats) -> Floats:
+        """Return the log of the belief's density, per square metre, at (n,) floors and (n, 2) positions.
+
+        Unlike a `Belief`, which keeps only the likeliest places, this holds anywhere. It leaves out `doubt`.
+        """
+        heard, _ = self.hear(scan)
+        if not len(heard.source):
+            return np.zeros(len(floor))
+        place, spacing = (xy - self.origin) @ (1, 1j), self.radio_map.spacing
+        evidence = self.weigh(heard, self.radio_map.blocks_near(floor, place))
+        odds = self._odds(evidence)
+        there = (floor[:, None] == evidence.floor) & (evidence.prior > NOWHERE)
+        apart = np.where(there, np.square(abs(place[:, None] - evidence.place) / spacing), 1e9)
+        nearest = apart.min(axis=1)
+        near = np.exp(2 * (nearest[:, None] - apart))
+        beyond = np.clip(nearest - 1, 0, 60) / 2  # past the map's edge
+        return near @ odds.clip(-60) / near.sum(axis=1) - beyond - np.log(np.exp(odds).sum() * spacing**2)
+
+    def hear(self, scan: Scan) -> tuple[Heard, int]:
+        """Return the readings of known access points, and the number of the others."""
+        address, level, fresh = distinct(scan)
+        source = self.address.searchsorted(address)
+        known = self.address.take(source, mode="clip") == address
+        source = source[known]
+        return Heard(source, level[known], self.worth[source] * fresh[known]), len(address) - len(source)
+
+    def weigh(self, heard: Heard, also: Ints | None = None) -> Evidence:
+        """The map gives likely places and the device's offset. The scan, rid of that, finds neighbours."""
+        floor, place, prior, offset, terms = self.radio_map.match(heard, also)
+        shortness = 1 / (1 + 3 * float(heard.weight.sum()) / self.usual_worth)
+        odds = score(USUAL[:, : len(terms)], terms, shortness) + prior
+        chance = np.exp(np.maximum(odds - odds.max(), -30))
+        level = np.maximum(heard.level - chance @ offset / chance.sum(), 1)
+        alike = self.neighbours.nearest(Heard(heard.source, level, heard.weight))
+        terms = np.concatenate([terms, alike.terms(floor, place, self.radio_map.spacing)])
+        return Evidence(floor, place, prior, terms, shortness, alike.scan)
+
+    def conclude(self, evidence: Evidence, reason: str = "") -> Belief:
+        chance = np.exp(self._odds(evidence), dtype=float)
         return Belief(
-            self.floor[best], self.xy[best], spread, weight / weight.sum(), basis="wifi", matches=matches
-        )
+            floor=evidence.floor,
+            xy=evidence.place.view(np.float32).reshape(-1, 2) + self.origin,
+            spread=np.full(len(chance), SPREAD * self.radio_map.spacing),
+            weight=chance / chance.sum(),
+            basis="wifi",
+            doubt=self.doubt,
+            reason=reason,
+            matches=tuple([self.ids[scan] for scan in evidence.scans[:MATCHES].tolist()]),
+        ).thinned(PLACES)
+
+    def _odds(self, evidence: Evidence) -> Floats:
+        odds = score(self.weights, evidence.terms, evidence.shortness) + evidence.prior
+        return odds - odds.max()
 
     def state(self) -> State:
-        return asdict(self)
+        return _plain(self)
 
     @classmethod
     def restore(cls, state: State, settings: Settings) -> Self:
+        parts = {"radio_map": RadioMap, "neighbours": Neighbours}
         return cls(
-            Neighbours(**state["neighbours"]), state["floor"], state["xy"], state["ids"], state["spread"]
+            **state
+            | {
+                name: kind(**state[name] | {"table": Blocks(**state[name]["table"])})
+                for name, kind in parts.items()
+            }
         )
 
 
-def _spread(trials: list[Trial], spread: float) -> list[Trial]:
-    return [Trial(truth, replace(belief, spread=np.full(len(belief), spread))) for truth, belief in trials]
-
-
-def _likelihood(trials: list[Trial]) -> float:
-    return sum(np.log(belief.density(*positions([truth]))[0] + 1e-6) for truth, belief in trials)
+def _plain(value: Any) -> Any:
+    """Like `asdict`, without copying the arrays."""
+    return (
+        {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
+        if is_dataclass(value)
+        else value
+    )

@@ -1,47 +1,71 @@
-"""The survey scans that are most like a query's, by Sørensen's similarity."""
+"""The survey scans that are most like a query's, and where they point."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple
 
 import numpy as np
 
 from floorfix.core.arrays import Floats, Ints
-from floorfix.core.scan import Scan
+from floorfix.radio.blocks import SIZE, Blocks
+from floorfix.radio.readings import Heard, strength
 
-SILENCE_DBM = -105
+CANDIDATE_BLOCKS = 16
+NEAREST = 48
+VOTERS = 24  # of the nearest; the others' votes would be too small to count
+VOTE_POWER = 20  # a scan's vote is its similarity to this power
+FIT_POWER = 6  # and its share in the regression, which needs more scans to take part
+RIDGE = 0.025  # of the levels' whole variance
 
 
-def strength(rssi: Floats) -> Floats:
-    return (np.maximum(rssi - SILENCE_DBM, 1) / -SILENCE_DBM) ** np.float32(np.e)
+class Alike(NamedTuple):
+    """The nearest scans, best first."""
+
+    scan: Ints  # (nearest,) numbers in the survey
+    floor: Ints
+    place: np.ndarray  # (nearest,) complex metres from the site's origin
+    similarity: Floats  # (nearest,) 1 for the best
+    blend: Floats  # (nearest,) the mixture of them that gives the query; sums to 1, and may be negative
+
+    def terms(self, floor: Ints, place: np.ndarray, spacing: float) -> Floats:
+        """Return (3, places) evidence: the votes nearby, and nearness to the blend's position and floor."""
+        same = self.floor[:, None] == floor
+        apart = (self.place[:VOTERS, None] - place) * (1 / (1.7 * spacing))
+        near = np.exp(-np.minimum(np.square(apart.real) + np.square(apart.imag), 20)) * same[:VOTERS]
+        vote = self.similarity[:VOTERS] ** VOTE_POWER
+        away = abs(place - self.blend @ self.place) * (1 / (2 * spacing))
+        share = np.minimum(np.maximum(self.blend @ same, 0), 1)
+        return np.log([vote @ near / vote.sum() + 1e-3, 1 / (1 + away * away), share + 0.05])
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Neighbours:
-    """An inverted index: for each access point, the scans that heard it."""
+    table: Blocks  # one layer: the level
+    scan: Ints  # (blocks, SIZE) numbers in the survey
+    floor: Ints  # (blocks,)
+    place: np.ndarray  # (blocks, SIZE) complex metres from the site's origin
+    total: Floats  # (blocks, SIZE) the strength of all of a scan's readings; infinite where a block is short
+    unheard: float  # the level that stands for an access point that was not heard
 
-    address: Ints  # (access points,) sorted
-    start: Ints  # (access points + 1,)
-    scan: Ints  # (readings,)
-    strength: Floats  # (readings,)
-    total: Floats  # (scans,)
+    def nearest(self, heard: Heard) -> Alike:
+        """Rank scans by Sørensen's similarity: the strength that two share, over all that they have."""
+        source, level, weight = heard
+        loud = strength(level)
+        blocks, (levels,) = self.table.read(source, weight * loud, CANDIDATE_BLOCKS)
+        shared = weight @ np.minimum(strength(levels), loud[:, None])
+        similarity = shared / (self.total.take(blocks, axis=0).ravel() + weight @ loud)
+        best = (-similarity).argsort()[: min(NEAREST, np.count_nonzero(similarity))]
+        similarity = similarity[best] / similarity[best[0]]
+        blend = _blend(np.maximum(levels[:, best], self.unheard), similarity**FIT_POWER, heard)
+        at = blocks[best // SIZE], best % SIZE
+        return Alike(self.scan[at], self.floor[at[0]], self.place[at], similarity, blend)
 
-    @classmethod
-    def of(cls, scans: Sequence[Scan]) -> Self:
-        address = np.concatenate([scan.address for scan in scans])
-        rssi = np.concatenate([scan.rssi for scan in scans])
-        scan = np.repeat(np.arange(len(scans), dtype=np.int32), [len(scan) for scan in scans])
-        order = np.argsort(address, kind="stable")
-        known, start = np.unique(address[order], return_index=True)
-        values = strength(rssi).astype(np.float32)
-        return cls(known, np.r_[start, len(order)], scan[order], values[order], np.bincount(scan, values))
 
-    def similarity(self, scan: Scan) -> Floats:
-        address, first = np.unique(scan.address, return_index=True)
-        column = self.address.searchsorted(address) % len(self.address)
-        known = self.address[column] == address
-        column, values = column[known], strength(scan.rssi[first][known])
-        counts = self.start[column + 1] - self.start[column]
-        rows = np.repeat(self.start[column + 1] - counts.cumsum(), counts) + np.arange(counts.sum())
-        shared = np.minimum(self.strength[rows], values.repeat(counts))
-        return 2 * np.bincount(self.scan[rows], shared, len(self.total)) / (self.total + values.sum())
+def _blend(levels: Floats, share: Floats, heard: Heard) -> Floats:
+    """Local linear regression, as weights on the scans. Unlike an average, it can land beyond them all."""
+    share = share / share.sum() + 1e-12
+    mean, root = levels @ share, np.sqrt(share)
+    levels = (levels - mean[:, None]) * root
+    weighted = levels.T * heard.weight
+    gram = weighted @ levels
+    gram.flat[:: len(gram) + 1] += RIDGE * gram.trace() + 1
+    return share + root * np.linalg.solve(gram, weighted @ (heard.level - mean))
