@@ -23,7 +23,7 @@ from floorfix.site.layout import Layout
 EVIL = '"><script>document.title = "ran"</script>'
 
 
-def report(path):
+def report(path, with_survey=True):
     # Turned a quarter, this plan covers x from 0 to 10 and y from 0 to 20. Its black corner is at 10, 0.
     cells = np.full((100, 200), 255, np.uint8)
     cells[70:, :30] = 0
@@ -39,9 +39,14 @@ def report(path):
     write_report(
         path,
         Evaluation(site, queries, fixes, errors(queries, fixes, layout), score(queries, fixes, layout)),
-        survey,
+        survey if with_survey else None,
     )
     return path
+
+
+def test_without_the_survey_matches_are_named_but_not_shown(tmp_path):
+    page = report(tmp_path / "report.html", with_survey=False).read_text("utf-8")
+    assert "--survey FOLDER" in page and "Matches: " in page and "Match, " not in page
 
 
 def test_the_page(tmp_path):

@@ -106,7 +106,7 @@ def _roads(path: Path, count: int) -> list[range]:
 
 def _rings(folders: list[Path], count: int) -> dict[int, list[Ring]]:
     """In each folder, a location's photos make sets of four, in the order of their numbers."""
-    rings, problems = defaultdict(list), []
+    rings, problems = defaultdict[int, list[Ring]](list), []
     for folder in folders:
         photos = defaultdict(list)
         for path in folder.glob("*"):

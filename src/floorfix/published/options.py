@@ -68,4 +68,5 @@ class JvwlOptions(AreaOptions):
 def options_of(method: str) -> type[Options]:
     if method.startswith("gln"):
         return GlnOptions
-    return {"jvwl": JvwlOptions, "wifi-then-match": AreaOptions}.get(method, Options)
+    others: dict[str, type[Options]] = {"jvwl": JvwlOptions, "wifi-then-match": AreaOptions}
+    return others.get(method, Options)

@@ -11,6 +11,7 @@ from floorfix.core.floor import Raster
 
 WIDTH, TALLEST = 1000, 720  # of a floor's map
 MARGIN = 0.05
+WHOLE_PLAN = 2  # times the positions' extent
 CURVE_POINTS = 400
 
 
@@ -47,7 +48,12 @@ class View:
     height: int
 
     @classmethod
-    def around(cls, xy: Floats) -> Self:
+    def around(cls, xy: Floats, plan: Raster | None) -> Self:
+        """Frame (n, 2) positions, and the whole plan unless they take up only a small part of it."""
+        if plan:
+            corners = plan.to_metres(np.array([[0, 0], [0, 1], [1, 0], [1, 1]]) * (plan.width, plan.height))
+            if np.ptp(whole := np.r_[xy, corners], axis=0).max() < WHOLE_PLAN * np.ptp(xy, axis=0).max():
+                xy = whole
         low, high = xy.min(0), xy.max(0)
         size = high - low + 2 * MARGIN * max(float((high - low).max()), 10)
         scale = float(min(WIDTH / size[0], TALLEST / size[1]))

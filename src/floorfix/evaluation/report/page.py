@@ -17,7 +17,7 @@ from floorfix.evaluation.evaluate import Evaluation
 from floorfix.evaluation.report.charts import Curve, View, round_length, ticks
 from floorfix.evaluation.report.pictures import backdrop, thumbnail
 from floorfix.evaluation.text import figures
-from floorfix.evaluation.weak import unsurveyed, weak_areas
+from floorfix.evaluation.weak import Gap, WeakArea, unsurveyed, weak_areas
 from floorfix.site.layout import Layout
 
 WORST_SHOWN = 8
@@ -31,6 +31,7 @@ def write_report(path: Path | str, evaluation: Evaluation, survey: Survey | None
     layout, error = evaluation.site.layout, evaluation.errors
     surveyed = Layout.of(survey) if survey else layout
     areas = weak_areas(evaluation, surveyed)
+    gaps = unsurveyed(evaluation, surveyed, areas)
     axis = ticks(max(evaluation.score.error_3d.p95, float(np.percentile(error.horizontal, 97))))
     usual = round_length(max(1.5 * evaluation.score.error_2d.median, 0.1))
     bands = [usual, round_length(2.5 * usual), round_length(5 * usual)]
@@ -58,9 +59,13 @@ def write_report(path: Path | str, evaluation: Evaluation, survey: Survey | None
         bands=bands,
         areas=areas,
         weak_share=sum(area.mean_error * area.queries for area in areas) / (error.horizontal.sum() or 1),
-        gaps=unsurveyed(evaluation, surveyed, areas),
+        gaps=gaps,
         label_at=lambda floor, spot: floor in surveyed.floors and surveyed.label_at(floor, *spot),
-        maps=[drawn for floor in floors.values() if (drawn := _map(evaluation, surveyed, floor, bands))],
+        maps=[
+            drawn
+            for floor in floors.values()
+            if (drawn := _map(evaluation, surveyed, floor, bands, [*areas, *gaps]))
+        ],
         confusion=Counter(zip((query.floor for query in evaluation.queries), guessed)),
         asked=Counter(query.floor for query in evaluation.queries),
         quarters=list(_quarters(evaluation)),
@@ -74,15 +79,16 @@ def _among(queries: list[Capture], survey: Layout) -> bool:
     return {query.id for query in queries} <= set(survey.ids)
 
 
-def _map(evaluation: Evaluation, survey: Layout, floor: Floor, bands: list[float]) -> dict[str, Any] | None:
+def _map(
+    evaluation: Evaluation, survey: Layout, floor: Floor, bands: list[float], pins: list[WeakArea | Gap]
+) -> dict[str, Any] | None:
     error, (floors, xy) = evaluation.errors, positions(evaluation.queries)
     rows = np.flatnonzero(floors == floor.number)
     captured = survey.xy[(survey.floor == floor.number) & sensed(survey)]
     if not len(shown := np.r_[xy[rows], survey.xy[survey.floor == floor.number]]):
         return None
-    if (picture := floor.picture) and picture is floor.occupancy:  # its gaps may be anywhere on it
-        shown = np.r_[shown, picture.to_metres(np.array([[0, 0], [picture.width, picture.height]]))]
-    view = View.around(shown)
+    shown = np.array([*shown, *(place.spot for place in pins if place.floor == floor.number)])
+    view = View.around(shown, picture := floor.picture)
     kinds = np.array(["good", "fair", "poor", "bad"])[np.searchsorted(bands, error.horizontal)]
     kinds = np.select([~error.answered, ~error.right_floor], ["unknown", "astray"], kinds)
     drawn = rows[:: len(rows) // MOST_DOTS + 1]
@@ -116,16 +122,16 @@ def _worst(evaluation: Evaluation, survey: Survey | None) -> Iterator[dict[str, 
     row_of = {name: row for row, name in enumerate(layout.ids)}
     for row in np.argsort(-error.spatial, kind="stable")[:WORST_SHOWN]:
         query, fix = evaluation.queries[row], evaluation.fixes[row]
+        shown = _thumbnails(query.photos)
         matches = [
             {
                 "id": name,
                 "floor": int(layout.floor[row_of[name]]),
                 "distance": np.hypot(*(layout.xy[row_of[name]] - (query.x, query.y))),
-                "photos": _thumbnails(photos.get(name, ())) if query.photos else [],
+                "photos": _thumbnails(photos.get(name, ())) if shown else [],
             }
             for name in fix.matches[: MATCHES_SHOWN if len(query.photos) < 2 else 1]
         ]
-        shown = _thumbnails(query.photos)
         yield {
             "query": query,
             "fix": fix,

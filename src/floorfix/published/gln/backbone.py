@@ -43,7 +43,8 @@ def augmented(image: Image.Image, random: np.random.Generator) -> torch.Tensor:
 
 class Backbone:
     def __init__(self, resnet: torch.nn.Module, config: ResNetConfig) -> None:
-        self.resnet = resnet.to(DEVICE, PRECISION, memory_format=torch.channels_last).eval()
+        self.resnet = resnet.to(DEVICE, PRECISION).eval()
+        torch.nn.utils.convert_conv2d_weight_memory_format(self.resnet, torch.channels_last)
         self.config = config
 
     @classmethod

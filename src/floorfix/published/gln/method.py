@@ -42,7 +42,7 @@ class Gln:
         return None
 
     @classmethod
-    def fit(cls, survey: Survey, settings: Settings) -> tuple[Self, list[Trial]]:
+    def fit(cls, survey: Survey, settings: Settings) -> tuple["Gln", list[Trial]]:
         options = GlnOptions.parse(settings.options)
         seen = _rings(survey.captures)
         backbone = Backbone.load(options.backbone)
@@ -53,7 +53,7 @@ class Gln:
             for capture in progress(seen, "Describing the views")
         }
 
-        def learn(captures: list[Capture]) -> Self:
+        def learn(captures: list[Capture]) -> "Gln":
             captures = _rings(captures)
             torch.manual_seed(options.seed)
             places, vectors = plan or (Places.of(captures, spots(captures)), None)

@@ -33,16 +33,16 @@ class Areas:
     def choose(self, query: Capture) -> Floats | None:
         """Return for each place the likelihood of its area, or 0 outside the best areas."""
         likelihoods = self.svm.likelihoods(query.scan)
-        return (
-            None if likelihoods is None else best_areas(likelihoods, self.of_point, self.of_place, self.best)
-        )
+        if likelihoods is None:
+            return None
+        return best_areas(likelihoods, self.of_point, self.of_place, self.best)
 
     def state(self) -> State:
         return vars(self) | {"svm": self.svm.state()}
 
     @classmethod
     def restore(cls, state: State) -> Self:
-        return cls(**state | {"svm": PointSvm.restore(state["svm"])})
+        return cls(PointSvm.restore(state["svm"]), state["of_point"], state["of_place"], state["best"])
 
 
 def partition(points: Places, per_floor: int) -> Ints:
@@ -56,7 +56,7 @@ def partition(points: Places, per_floor: int) -> Ints:
 
 
 def best_areas(likelihoods: Floats, of_point: Ints, of_place: Ints, count: int) -> Floats:
-    of_area = np.bincount(of_point, likelihoods)  # equation 3
+    of_area = np.bincount(of_point, likelihoods).astype(float)  # equation 3
     photographed = np.unique(of_place)
     chosen = photographed[np.argsort(-of_area[photographed], kind="stable")[:count]]  # equations 4 and 5
     return of_area[of_place] * np.isin(of_place, chosen)  # equations 6 and 8

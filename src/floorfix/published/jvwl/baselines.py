@@ -60,7 +60,7 @@ class WifiThenMatch:
     descriptors: Pixels  # (keypoints, 128)
 
     @classmethod
-    def fit(cls, survey: Survey, settings: Settings) -> tuple[Self, list[Trial]]:
+    def fit(cls, survey: Survey, settings: Settings) -> tuple["WifiThenMatch", list[Trial]]:
         options = AreaOptions.parse(settings.options)
         if not any(capture.scan for capture in survey.captures):
             raise FloorfixError("this method needs WiFi scans, and the survey has none")
@@ -68,7 +68,7 @@ class WifiThenMatch:
             photo: sift(photo) for photo in progress(catalogue(survey.captures)[1], "Finding features")
         }
 
-        def learn(captures: list[Capture]) -> Self:
+        def learn(captures: list[Capture]) -> "WifiThenMatch":
             places, photos, place = catalogue(captures)
             found = [described[photo] for photo in photos]
             areas = Areas.fit(captures, places, options.areas, options.best_areas)
@@ -92,7 +92,8 @@ class WifiThenMatch:
 
     @classmethod
     def restore(cls, state: State, settings: Settings) -> Self:
-        return cls(**state | {"areas": Areas.restore(state["areas"]), "places": Places(**state["places"])})
+        rebuilt: State = {"areas": Areas.restore(state["areas"]), "places": Places(**state["places"])}
+        return cls(**state | rebuilt)
 
 
 def sift(photo: Photo) -> Pixels:

@@ -38,7 +38,7 @@ class Jvwl:
     areas: Areas | None  # None for a survey without WiFi
 
     @classmethod
-    def fit(cls, survey: Survey, settings: Settings) -> tuple[Self, list[Trial]]:
+    def fit(cls, survey: Survey, settings: Settings) -> tuple["Jvwl", list[Trial]]:
         options = JvwlOptions.parse(settings.options)
         places, photos, place = catalogue(survey.captures)
         pixels = {photo: _scaled(photo, options) for photo in progress(photos, "Reading the photos")}
@@ -51,7 +51,7 @@ class Jvwl:
         }
         has_wifi = any(capture.scan for capture in survey.captures)
 
-        def learn(captures: list[Capture]) -> Self:
+        def learn(captures: list[Capture]) -> "Jvwl":
             places, photos, place = catalogue(captures)
             vectors = np.array([described[shot] for shot in zip(places.floor[place], photos)])
             areas = Areas.fit(captures, places, options.areas, options.best_areas) if has_wifi else None

@@ -86,11 +86,12 @@ class PointSvm:
 
     @classmethod
     def restore(cls, state: State) -> Self:
-        parts = {name: state[name] for name in ("support", "duals")}
-        matrices = {
-            name: csr_array(tuple(part[:3]), tuple(part[3]), copy=True) for name, part in parts.items()
+        rebuilt: State = {
+            name: csr_array(tuple(state[name][:3]), tuple(state[name][3]), copy=True)
+            for name in ("support", "duals")
         }
-        return cls(**state | matrices | {"points": Places(**state["points"])})
+        rebuilt["points"] = Places(**state["points"])
+        return cls(**state | rebuilt)
 
 
 def reference_points(captures: Sequence[Capture]) -> Ints:

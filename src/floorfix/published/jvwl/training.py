@@ -72,7 +72,10 @@ class Trainer:
         named = list(self.networks.named_parameters())
         generators = [value for name, value in named if "discriminator" not in name]
         discriminators = [value for name, value in named if "discriminator" in name]
-        groups = [{"params": generators}, {"params": discriminators, "maximize": True}]
+        groups: list[dict[str, object]] = [
+            {"params": generators},
+            {"params": discriminators, "maximize": True},
+        ]
         # Adam passes over the floors outside a step's pair, since they have no gradient.
         self.optimiser = torch.optim.Adam(groups, betas=MOMENTA, fused=True)
 
