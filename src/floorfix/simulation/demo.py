@@ -27,7 +27,7 @@ from floorfix.site.build import build
 from floorfix.site.site import Site
 from floorfix.survey.read import read_queries, read_survey
 from floorfix.survey.write import append
-from floorfix.vision.model import prepare
+from floorfix.vision.encoding.model import prepare
 
 SITE, REPORT = "office.site", "report.html"
 

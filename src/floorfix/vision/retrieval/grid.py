@@ -1,11 +1,11 @@
-"""Where a photo's patches lie. Points run right and down from the picture's centre, in diagonals."""
+"""Where a photo's patches lie in its grid."""
 
 from functools import lru_cache
 
 import numpy as np
 
 from floorfix.core.arrays import Floats, Ints
-from floorfix.vision.encoder import PATCHES
+from floorfix.vision.encoding.encoder import PATCHES
 
 
 def cells(frames: np.ndarray, patches: Ints) -> np.ndarray:
@@ -14,11 +14,15 @@ def cells(frames: np.ndarray, patches: Ints) -> np.ndarray:
     return (column + 1j * row).astype(np.complex64)
 
 
-def points(frames: np.ndarray, places: np.ndarray) -> np.ndarray:
-    """Turn places in the grid, as `cells` gives them, into points x + 1j × y."""
-    across = (places.real + 0.5) / frames["columns"] - 0.5
-    down = (places.imag + 0.5) / frames["rows"] - 0.5
-    return (across * frames["aspect"] + 1j * down) / np.hypot(frames["aspect"], 1)
+def shares(frames: np.ndarray, points: np.ndarray) -> tuple[Floats, Floats]:
+    """Return how far down and across their pictures points lie, from 0 to just under 1."""
+    scaled = points * np.hypot(frames["aspect"], 1)
+    return (scaled.imag + 0.5).clip(0, 0.999), (scaled.real / frames["aspect"] + 0.5).clip(0, 0.999)
+
+
+def patches_at(frames: np.ndarray, points: np.ndarray) -> Ints:
+    down, across = shares(frames, points)
+    return (down * frames["rows"]).astype(int) * frames["columns"] + (across * frames["columns"]).astype(int)
 
 
 @lru_cache(64)

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from floorfix.core.capture import Photo
 from floorfix.core.files import cache_folder, replacing
@@ -14,16 +15,28 @@ from floorfix.core.parallel import in_threads
 from floorfix.formats.picture import MAX_PICTURE_BYTES
 from floorfix.formats.text import read_bytes
 from floorfix.vision.decode import decode
-from floorfix.vision.encoder import PATCH, PATCHES, WIDTH, Encoder
-from floorfix.vision.model import prepare
+from floorfix.vision.encoding.corners import BITS, CORNERS, find_corners
+from floorfix.vision.encoding.encoder import PATCH, PATCHES, WIDTH, Encoder
+from floorfix.vision.encoding.model import prepare
 
 BLANK = 3.0  # grey levels: a picture that varies less than this is a covered lens or a bare wall
+THUMBNAIL = 32, 32  # rows and columns of a photo's colours, whatever its shape
 DECODED_PIXELS = 2 * PATCHES * PATCH**2
 
 # The shape of a photo and of its grid of patches. `focal` is in diagonals of the picture, NaN if unknown.
-FRAME = np.dtype([("rows", "i2"), ("columns", "i2"), ("aspect", "f4"), ("focal", "f4"), ("blank", "?")])
+FRAME = np.dtype(
+    [("rows", "i2"), ("columns", "i2"), ("corners", "i2"), ("blank", "i2"), ("aspect", "f4"), ("focal", "f4")]
+)
 # Only a feature's direction matters, so each is scaled to fill a byte. Rows past the grid are zero.
-FEATURES = np.dtype([("frame", FRAME), ("patches", "i1", (PATCHES, WIDTH))])
+FEATURES = np.dtype(
+    [
+        ("frame", FRAME),
+        ("patches", "i1", (PATCHES, WIDTH)),
+        ("points", "c8", CORNERS),
+        ("bits", "u1", (CORNERS, BITS // 8)),
+        ("colours", "u1", (*THUMBNAIL, 3)),
+    ]
+)
 
 
 class Extractor:
@@ -44,7 +57,10 @@ class Extractor:
         patches = grid.reshape(-1, WIDTH)
         features = np.zeros((), FEATURES)
         blank = picture.rgb[::4, ::4].std((0, 1)).max() < BLANK
-        features["frame"] = *grid.shape[:2], width / height, picture.focal, blank
+        points, bits = find_corners(picture.rgb)
+        features["frame"] = *grid.shape[:2], len(points), blank, width / height, picture.focal
+        features["points"][: len(points)], features["bits"][: len(points)] = points, bits
+        features["colours"] = Image.fromarray(picture.rgb).resize(THUMBNAIL[::-1], Image.Resampling.BOX)
         features["patches"][: len(patches)] = np.rint(patches * (127 / abs(patches).max(1, keepdims=True)))
         return features
 

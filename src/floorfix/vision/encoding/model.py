@@ -12,7 +12,7 @@ from floorfix.core.progress import log
 
 MODEL = "facebook/dinov2-small"
 WEIGHTS = "model.safetensors"
-RECIPE = "int8-1"  # names how weights become features; change it with the graph, the decoder or the grid
+RECIPE = "int8-2"  # names how weights become features; change it with the graph, the decoder or the grid
 
 
 def prepare(source: Path | None = None, name: str = "") -> Path:
@@ -58,8 +58,8 @@ def _compile(path: Path, folder: Path) -> None:
     from safetensors import SafetensorError
     from safetensors.numpy import load_file
 
-    from floorfix.vision.encoder import WIDTH
-    from floorfix.vision.graph import build_graph
+    from floorfix.vision.encoding.encoder import WIDTH
+    from floorfix.vision.encoding.graph import build_graph
 
     try:
         weights = load_file(path)

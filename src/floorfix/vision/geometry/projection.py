@@ -10,7 +10,7 @@ import numpy as np
 
 from floorfix.core.arrays import Floats
 
-NOISE = 0.012  # diagonals of the picture: the error of a good match, about a third of a patch
+NOISE = 0.005  # diagonals of the picture: the error of a good match, about two pixels
 # The unknowns of a pair: the second camera's position and angles, then the log of each camera's focal length.
 POSITION, ANGLES, FOCAL, FIRST_FOCAL = slice(0, 3), slice(3, 6), 6, 7
 
@@ -93,16 +93,17 @@ def fit(
     misfit = error.real**2 / blur + (error.imag / noise) ** 2
     nearness = (sightings.nearness + sightings.doubt**2 * length * error.real / blur).clip(0)
 
-    shown_aligned, pull = shown * align, nearness * scale
+    # Along that line the error was measured from the expected nearness, so its slope must be too.
+    shown_aligned, along, across = shown * align, sightings.nearness * scale, nearness * scale
     columns = [
-        *(-pull * align, -1j * pull * align, pull * shown_aligned),
+        *(along * way.real + 1j * (across * way.imag) for way in (-align, -1j * align, shown_aligned)),
         *(1j * align + shown_aligned * shown.imag, -align - shown_aligned * shown.real, -1j * shown_aligned),
         shown_aligned,
     ]
     if first_forward is not None:
         forward = first_forward[:, None].astype(np.float32)
-        ahead, along = forward @ turn, (sightings.ray @ forward.swapaxes(1, 2))[..., 0]
-        columns.append((_flat(ahead) - shown * ahead[..., 2]) * align * along * scale)
+        ahead, depth = forward @ turn, (sightings.ray @ forward.swapaxes(1, 2))[..., 0]
+        columns.append((_flat(ahead) - shown * ahead[..., 2]) * align * depth * scale)
     rows = np.stack([*columns, error], 1).astype(np.complex64, copy=False).view(np.float32)
     trust = sightings.weight / (1 + misfit / tolerance)
     weights = np.stack([trust / blur, trust / noise**2], -1).reshape(len(rows), 1, -1)

@@ -1,0 +1,1 @@
+"""Photos to features. Nothing here knows about any one site."""

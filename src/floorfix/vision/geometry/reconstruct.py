@@ -1,0 +1,69 @@
+"""From a survey's photos and positions to a scene: pair, orient, triangulate."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from floorfix.core.arrays import Floats
+from floorfix.core.capture import Capture
+from floorfix.core.parallel import in_threads
+from floorfix.core.survey import Camera
+from floorfix.vision.geometry.bundle import Cameras, adjust
+from floorfix.vision.geometry.depth import pool, triangulate
+from floorfix.vision.geometry.headings import rough_headings
+from floorfix.vision.geometry.pairs import PARTNERS, Pairs, pair_up
+from floorfix.vision.geometry.rig import CHUNK, Rig, Ties
+from floorfix.vision.geometry.scene import Scene
+from floorfix.vision.retrieval.gallery import Gallery
+from floorfix.vision.retrieval.views import points_of
+
+FIRM = 3.0  # the weight of matches that ties two photos together
+FIRMEST = 32  # matches of a pair that orient it
+LONE_SPACING, LONE_NEARNESS = 2.0, 0.25  # for a survey in which no two photos overlap
+
+
+def reconstruct(captures: Sequence[Capture], gallery: Gallery, calibrated: Mapping[str, Camera]) -> Scene:
+    rig = Rig.of(captures, gallery, calibrated)
+    pairs, points = pair_up(gallery, rig.heading), points_of(gallery.views)
+    for number, lens in enumerate(rig.lenses):
+        points[rig.lens == number] = lens.straighten(points[rig.lens == number])
+
+    strength = pairs.weight.sum(2, dtype=np.float32)
+    first, rank = np.nonzero(strength > FIRM)
+    if len(first):
+        ties = _ties(pairs, points, first, rank, FIRMEST)
+        rough = rough_headings(rig, ties)
+        cameras, usual = adjust(rig, ties, rough), rough.nearness
+        likest = pairs.partner[first, strength[first].argmax(1)]
+        spacing = float(np.median(np.hypot(*(gallery.xy[likest] - gallery.xy[first]).T)))
+    else:
+        angles = np.nan_to_num(np.c_[rig.heading, rig.pitch, np.zeros(len(gallery))])
+        cameras = Cameras(angles, np.array([lens.focal for lens in rig.lenses])[rig.lens], 0.0)
+        spacing, usual = LONE_SPACING, LONE_NEARNESS
+
+    def measure(photos: np.ndarray) -> Floats:
+        ties = _ties(pairs, points, photos.repeat(PARTNERS), np.tile(np.arange(PARTNERS), len(photos)), None)
+        measured = pairs.own[photos], *triangulate(rig, ties, slice(None), cameras, usual)
+        corner, nearness, trust = (part.reshape(len(photos), -1) for part in measured)
+        own = points[photos]
+        return np.dstack([own.real, own.imag, pool(own, corner, nearness, trust, usual)]).astype(np.float16)
+
+    chunks = np.array_split(np.arange(len(gallery)), len(gallery) * PARTNERS // CHUNK + 1)
+    usual_photo = int((rig.lens == np.bincount(rig.lens).argmax()).argmax())
+    return Scene(
+        cameras.angles,
+        cameras.focal,
+        np.concatenate(list(in_threads(measure, chunks))),
+        spacing,
+        float(cameras.focal[usual_photo]),
+        float(gallery.views[usual_photo]["frame"]["aspect"]),
+        cameras.bias,
+    )
+
+
+def _ties(pairs: Pairs, points: np.ndarray, first: np.ndarray, rank: np.ndarray, count: int | None) -> Ties:
+    second = pairs.partner[first, rank]
+    own, other, weight = (part[first, rank, :count] for part in pairs[1:])
+    return Ties(
+        first, second, points[first[:, None], own], points[second[:, None], other], weight.astype("f4")
+    )

@@ -1,0 +1,57 @@
+"""From a query's views to the survey photos that show the same things."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from floorfix.core.arrays import Floats, Ints, Mask
+from floorfix.core.belief import Belief
+from floorfix.vision.retrieval.gallery import Gallery
+from floorfix.vision.retrieval.matching import PatchMatches, match_patches, rarity, scores
+
+RANKED = 64  # photos for each view, in the order in which their patches are to be matched
+COMPANY = 0.5  # how much a capture's likeness to the other views counts
+HINTED = 0.06  # the likeness that a photo gains by being where another signal points
+FIRST, CONVINCING = 24, 8.0  # so many are matched at first, and the rest if none shows this much
+
+
+class Candidates(NamedTuple):
+    """Best first."""
+
+    photos: Ints
+    score: Floats  # about the number of patches that the photo explains better than the others do
+
+
+def rank(
+    gallery: Gallery, views: Sequence[np.ndarray], hint: Belief | None, allowed: Mask | None
+) -> list[Ints]:
+    """Return each view's likest photos. Views vouch for one another, since they were taken at one spot."""
+    likeness = np.array([gallery.likeness(view) for view in views])
+    if len(views) > 1:
+        best = np.maximum.reduceat(likeness, gallery.first, axis=1)[:, gallery.capture]
+        likeness += (likeness == best) * (best.sum(0) - best) * COMPANY
+    among = np.arange(len(gallery)) if allowed is None else np.flatnonzero(allowed)
+    ranked = []
+    for row in likeness:
+        photos = among[_greatest(row[among], 4 * RANKED)]
+        if hint is not None and len(hint):
+            density = hint.density(gallery.floor[photos], gallery.xy[photos], 2.0)
+            row[photos] += HINTED * (density / (density.max() + 1e-12)) ** 0.25
+        ranked.append(photos[_greatest(row[photos], RANKED)])
+    return ranked
+
+
+def verify(gallery: Gallery, view: np.ndarray, photos: Ints) -> Candidates:
+    found, rare = match_patches(view, gallery.views[photos[:FIRST]]), rarity(view)
+    if len(photos) > FIRST and scores(found, rare).max() < CONVINCING:
+        more = match_patches(view, gallery.views[photos[FIRST:]])
+        found = PatchMatches(*map(np.concatenate, zip(found, more)))
+    score = scores(found, rare)
+    order = np.argsort(-score, kind="stable")
+    return Candidates(photos[order], score[order])
+
+
+def _greatest(values: Floats, count: int) -> Ints:
+    some = values.argpartition(-count)[-count:] if len(values) > count else np.arange(len(values))
+    return some[np.argsort(-values[some], kind="stable")]
