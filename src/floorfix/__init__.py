@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from floorfix.core.method import Settings as Settings
     from floorfix.site.build import build as build
     from floorfix.site.site import Site as Site
-    from floorfix.site.tracker import Tracker as Tracker
+    from floorfix.site.tracking.tracker import Tracker as Tracker
     from floorfix.survey.read import read_queries as read_queries
     from floorfix.survey.read import read_survey as read_survey
 
@@ -23,7 +23,7 @@ _MODULES = {
     "FloorfixError": "core.errors",
     "Settings": "core.method",
     "Site": "site.site",
-    "Tracker": "site.tracker",
+    "Tracker": "site.tracking.tracker",
     "build": "site.build",
     "read_queries": "survey.read",
     "read_survey": "survey.read",

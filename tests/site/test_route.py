@@ -17,7 +17,7 @@ from floorfix.core.scan import Scan
 from floorfix.core.survey import Link, Survey
 from floorfix.formats.picture import to_raster
 from floorfix.site.layout import Layout
-from floorfix.site.route import Router
+from floorfix.site.routing.router import Router
 
 CELL = 0.1
 

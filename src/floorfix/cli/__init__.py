@@ -1,4 +1,4 @@
-"""The `floorfix` command. Each subcommand is a module here whose `run` parses, calls the library and prints."""
+"""The `floorfix` command. Each subcommand is a module whose `run` parses, calls the library and prints."""
 
 import logging
 import sys

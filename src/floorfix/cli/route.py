@@ -14,7 +14,7 @@ def run(
     as_json: Annotated[bool, typer.Option("--json", help="Print the route's points too, as JSON.")] = False,
 ) -> None:
     """Find the way from one place to another."""
-    from floorfix.site.route import Router
+    from floorfix.site.routing.router import Router
     from floorfix.site.site import Site
 
     router = Router(Site.open(site).layout)

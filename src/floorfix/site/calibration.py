@@ -52,7 +52,7 @@ def _fit(trials: Sequence[Trial]) -> Calibration:
     independent = int(spots(truths).max()) + 1
     radius = _fit_radius(np.maximum(guess.radius, 1e-3), error, independent)
     odds = np.array([_log_odds(raw) for raw in np.array(guess.floor_probability)])
-    return Calibration(*radius, *_fit_floor(odds, guess.floor == floor, independent))
+    return Calibration(*radius, *_fit_floor(odds, floor == guess.floor, independent))
 
 
 def _fit_radius(raw: Floats, error: Floats, independent: int) -> tuple[float, float]:

@@ -22,7 +22,7 @@ from floorfix.site.methods import load_method
 from floorfix.site.store import read_state, write_state
 
 if TYPE_CHECKING:
-    from floorfix.site.route import Place, Route, Router
+    from floorfix.site.routing.router import Place, Route, Router
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,6 +34,7 @@ class Site:
     method: Method
     calibrations: dict[str, Calibration]  # by kind of evidence
     created_with: dict[str, str]
+    on_cluster: bool = False  # whether other machines encode the photos
 
     def locate(
         self,
@@ -53,12 +54,15 @@ class Site:
         track: Literal["live", "smooth"] | None = None,
     ) -> Iterator[Fix]:
         """Answer each query in order. One that cannot be read is `unknown`, with the cause as its reason."""
-        apply = in_threads if any(query.photos for query in queries) else map
-        beliefs = progress(apply(self._believe_or_explain, queries), "Locating", len(queries))
+        if any(query.photos for query in queries):
+            believed = in_threads(self._believe_or_explain, queries, remote=self.on_cluster)
+        else:
+            believed = map(self._believe_or_explain, queries)
+        beliefs = progress(believed, "Locating", len(queries))
         if track:
-            from floorfix.site.tracker import follow
+            from floorfix.site.tracking.tracker import follow
 
-            beliefs = follow(self, queries, list(beliefs), track)
+            beliefs = follow(self.layout, queries, list(beliefs), track)
         return (self.answer(belief, best_guess=best_guess) for belief in beliefs)
 
     def believe(self, query: Capture) -> Belief:
@@ -95,7 +99,7 @@ class Site:
 
     @cached_property
     def _router(self) -> "Router":
-        from floorfix.site.route import Router
+        from floorfix.site.routing.router import Router
 
         return Router(self.layout)
 
@@ -118,10 +122,11 @@ class Site:
                 load_method(state["method_name"]).restore(state["method"], settings),
                 {basis: Calibration(*values) for basis, values in state["calibrations"].items()},
                 state["created_with"],
+                bool(settings.ray),
             )
         except (KeyError, TypeError, ValueError) as error:
             raise FloorfixError(f"{path}: the site file is damaged ({error!r}); build it again") from error
 
     def save(self, path: Path | str) -> None:
-        fields = {name: getattr(self, name) for name in self.__dataclass_fields__}
+        fields = {name: getattr(self, name) for name in ("method_name", "calibrations", "created_with")}
         write_state(Path(path), fields | {"layout": self.layout.state(), "method": self.method.state()})

@@ -30,5 +30,5 @@ def decode(content: bytes, pixels: int, name: str = "the photo") -> Picture:
         small.info.clear()
         small.getexif()[ExifTags.Base.Orientation] = exif.get(ExifTags.Base.Orientation, 1)
         ImageOps.exif_transpose(small, in_place=True)
-    known = isinstance(film_focal, int) and film_focal > 0
-    return Picture(np.asarray(small), film_focal / FILM_DIAGONAL if known else nan)
+    focal = film_focal / FILM_DIAGONAL if isinstance(film_focal, int) and film_focal > 0 else nan
+    return Picture(np.asarray(small), focal)

@@ -2,29 +2,38 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
 
 from floorfix.core.arrays import Mask
 from floorfix.core.belief import Belief, Trial
+from floorfix.core.blas import one_blas_thread
 from floorfix.core.capture import MAX_PHOTOS, Capture, Photo
 from floorfix.core.errors import FloorfixError
 from floorfix.core.method import Settings, State
 from floorfix.core.parallel import in_threads
 from floorfix.core.survey import Camera, Survey
-from floorfix.vision.encoding.features import Extractor, read_photo
-from floorfix.vision.geometry.consensus import agree
+from floorfix.vision.encoding.extractor import Extractor
+from floorfix.vision.geometry.consensus import Agreement, Opinions, agree
 from floorfix.vision.geometry.lenses import Lens
-from floorfix.vision.geometry.projection import Sightings
 from floorfix.vision.geometry.resection import Matched, resect, sight
 from floorfix.vision.geometry.scene import Scene
 from floorfix.vision.retrieval.gallery import Gallery
 from floorfix.vision.retrieval.search import rank, verify
+from floorfix.vision.retrieval.twins import floor_odds
 from floorfix.vision.retrieval.vocabulary import Vocabulary
 
-POSED = 10
-SHARPNESS = 4
+POSED, FEWEST_POSED = (
+    11,
+    6,
+)  # survey photos that each view is posed beside: the first, less the number of views
+SHARPNESS = 4  # the power of a place's support that gives its weight
+ENOUGH = 2.0  # support for one view: about 1 in 50 photos of other buildings reach it
+LEAST_DOUBT = 0.003
+POSED_INLIERS = 5.0  # with fewer, a fix rests on likeness alone, and is calibrated apart
+TWIN_REACH = 2.0  # spacings around a position within which floors are compared
 DEBUG: dict = {}
 
 
@@ -47,12 +56,16 @@ class PhotoLocator:
         return self.extractor.name
 
     def believe(self, query: Capture, hint: Belief | None = None) -> Belief:
+        """`hint` is where another signal points. It only suggests photos to look at."""
         if len(query.photos) > MAX_PHOTOS:
             raise FloorfixError(f"a query has at most {MAX_PHOTOS} photos, not {len(query.photos)}")
-        return self.place(list(in_threads(self._describe, query.photos)), query.device, hint)
+        with one_blas_thread() as idle:
+            hurry = idle and len(query.photos) == 1
 
-    def _describe(self, photo: Photo) -> np.ndarray:
-        return self.vocabulary.describe(self.extractor.extract(*read_photo(photo)))
+            def describe(photo: Photo) -> np.ndarray:
+                return self.vocabulary.describe(self.extractor.extract(photo, hurry=hurry))
+
+            return self.place(list(in_threads(describe, query.photos)), query.device, hint)
 
     def place(
         self,
@@ -61,42 +74,49 @@ class PhotoLocator:
         hint: Belief | None = None,
         allowed: Mask | None = None,
     ) -> Belief:
+        """Locate VIEW records among all the survey's photos, or among those that are `allowed`."""
         gallery, scene = self.gallery, self.scene
-        usable = [number for number, view in enumerate(views) if not view["frame"]["blank"]]
-        if not usable:
+        numbers = [number for number, view in enumerate(views) if not view["frame"]["blank"]]
+        if not (views := [views[number] for number in numbers]):
             return Belief.unknown("the photo is blank")
+        candidates = verify(gallery, views, rank(gallery, views, hint, allowed))
+        posed = max(POSED - len(views), FEWEST_POSED)
+        matched = [
+            Matched(
+                number, view, Lens.of(view["frame"], self.cameras.get(device)), photos[:posed], score[:posed]
+            )
+            for number, view, (photos, score) in zip(numbers, views, candidates)
+        ]
+        opinions = resect(gallery, scene, matched, list(in_threads(partial(sight, gallery, scene), matched)))
+        return self._conclude(views, opinions, agree(opinions), allowed)
 
-        def match(task: tuple[int, np.ndarray]) -> tuple[Matched, Sightings]:
-            view = views[task[0]]
-            photos, score = verify(gallery, view, task[1])
-            lens = Lens.of(view["frame"], self.cameras.get(device))
-            matched = Matched(task[0], view, lens, photos[:POSED], score[:POSED])
-            return matched, sight(gallery, scene, matched)
+    def _conclude(
+        self, views: list[np.ndarray], opinions: Opinions, found: Agreement, allowed: Mask | None
+    ) -> Belief:
+        gallery, best = self.gallery, found.support.argmax()
+        weight, floor = (found.support / found.support[best]) ** SHARPNESS, gallery.floor[opinions.photo]
+        rows = np.arange(len(weight))
+        if gallery.storeyed:  # the best place is repeated on each floor that looks the same there
+            near = gallery.near(found.xy[best], TWIN_REACH * self.scene.spacing, allowed)
+            near = np.union1d(near, opinions.photo[best])
+            floors, chances = floor_odds(gallery, views, near)
+            here = np.hypot(*(found.xy - found.xy[best]).T) <= self.scene.spacing
+            rows = np.r_[rows[~here], [best] * len(floors)].astype(int)
+            floor, weight = np.r_[floor[~here], floors], np.r_[weight[~here], chances * weight[here].sum()]
 
-        ranked = rank(gallery, [views[number] for number in usable], hint, allowed)
-        matched, seen = zip(*in_threads(match, zip(usable, ranked)))
-        opinions, inliers = resect(gallery, scene, matched, seen)
-        found = agree(opinions)
-        weight = (found.support / found.support.max()) ** SHARPNESS
-        photos = np.concatenate([each.photos for each in matched])
-        DEBUG.update(
-            opinions=opinions,
-            inliers=inliers,
-            found=found,
-            photos=photos,
-            matched=matched,
-            ranked=ranked,
-            seen=seen,
-        )
-        captures = gallery.capture[photos[np.argsort(-opinions.score, kind="stable")]]
+        strength = found.support[best] / (ENOUGH * len(views) ** 0.5)
+        captures = gallery.capture[opinions.photo[np.argsort(-opinions.score, kind="stable")]]
+        DEBUG.update(strength=strength, inl=(found.members[best] * opinions.inliers).max())
         return Belief(
-            opinions.floor,
-            found.xy,
-            found.spread,
+            floor,
+            found.xy[rows],
+            found.spread[rows],
             weight / weight.sum(),
-            np.degrees(found.heading),
-            basis="photos",
-            matches=tuple(gallery.ids[index] for index in dict.fromkeys(captures.tolist()))[:10],
+            np.degrees(found.heading[rows]),
+            basis="photos" if (found.members[best] * opinions.inliers).max() >= POSED_INLIERS else "likeness",
+            doubt=LEAST_DOUBT + (1 - 2 * LEAST_DOUBT) / (1 + float(strength) ** 3),
+            reason="" if strength >= 1 else "the photos match nothing in this site well enough",
+            matches=tuple(gallery.ids[index] for index in dict.fromkeys(captures.tolist())),
         )
 
     def state(self) -> State:
@@ -113,7 +133,7 @@ class PhotoLocator:
     @classmethod
     def restore(cls, state: State, settings: Settings) -> Self:
         return cls(
-            Extractor(settings.encoder, state["encoder"]),
+            Extractor(settings, state["encoder"]),
             Vocabulary(**state["vocabulary"]),
             Gallery(**state["gallery"]),
             Scene(**state["scene"]),

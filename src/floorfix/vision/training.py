@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from floorfix.core.belief import Trial
+from floorfix.core.blas import one_blas_thread
 from floorfix.core.capture import MAX_PHOTOS, Capture, positions
 from floorfix.core.holdout import splits
 from floorfix.core.method import Settings
 from floorfix.core.parallel import in_threads
 from floorfix.core.progress import progress
 from floorfix.core.survey import Survey
-from floorfix.vision.encoding.features import Extractor, load_features
+from floorfix.vision.encoding.extractor import Extractor, load_features
 from floorfix.vision.geometry.reconstruct import reconstruct
 from floorfix.vision.locator import PhotoLocator
 from floorfix.vision.retrieval.gallery import Gallery
@@ -27,8 +27,8 @@ TRIALS = 150
 def train(survey: Survey, settings: Settings) -> tuple[PhotoLocator, list[Trial]]:
     captures = [capture for capture in survey.captures if capture.photos]
     photos = [photo for capture in captures for photo in capture.photos]
-    extractor = Extractor(settings.encoder)
-    with threadpool_limits(1):
+    extractor = Extractor(settings)
+    with one_blas_thread():
         files = list(progress(extractor.store(photos), "Encoding photos", len(photos)))
         vocabulary = learn_vocabulary(_groups(captures, files))
         views = np.empty(len(files), VIEW)

@@ -10,7 +10,7 @@ from floorfix.core.errors import FloorfixError
 from floorfix.core.fix import Fix
 from floorfix.server.api.bodies import Body, Degrees, Metres, Wifi, documented, read, to_scan
 from floorfix.server.service import Served, Service
-from floorfix.site.tracker import Tracker
+from floorfix.site.tracking.tracker import Tracker
 
 router = APIRouter(prefix="/v1", tags=["locate"])
 

@@ -6,8 +6,8 @@ from pydantic import BaseModel, Field
 from floorfix.server.api.bodies import Body, FloorNumber, Position, Text, to_readings
 from floorfix.server.description import PICTURE, SiteView, plan_picture
 from floorfix.server.service import Served
-from floorfix.site.route import Place
-from floorfix.site.route_directions import Route
+from floorfix.site.routing.directions import Route
+from floorfix.site.routing.router import Place
 
 router = APIRouter(prefix="/v1", tags=["site"])
 

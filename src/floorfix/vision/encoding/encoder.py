@@ -3,15 +3,24 @@
 from functools import lru_cache
 from math import sqrt
 from pathlib import Path
+from threading import Lock
+from typing import Any
 
 import numpy as np
 from PIL import Image
 
 from floorfix.core.arrays import Floats, Pixels
+from floorfix.core.parallel import CORES
 
 PATCH = 14  # pixels along a patch's side
 WIDTH = 384  # of a patch's feature
 PATCHES = 256  # at most, in one photo; the time to encode is about proportional
+MOST_THREADS = 4  # for one photo
+PROVIDERS = "CUDAExecutionProvider", "CPUExecutionProvider"
+FILES = POSITIONS, GRAPH = (
+    "positions.npy",
+    "graph.onnx",
+)  # the graph comes last, and marks a folder as complete
 
 
 def grid_shape(height: int, width: int) -> tuple[int, int]:
@@ -23,25 +32,33 @@ def grid_shape(height: int, width: int) -> tuple[int, int]:
 class Encoder:
     def __init__(self, folder: Path) -> None:
         """Load a folder that `model.prepare` made."""
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # whole photos run side by side, which wastes less
-        usable = ("CUDAExecutionProvider", "CPUExecutionProvider")
-        providers = [name for name in onnxruntime.get_available_providers() if name in usable]
-        self._session = onnxruntime.InferenceSession(folder / "graph.onnx", options, providers)
-        self._trained_positions = np.load(folder / "positions.npy")
+        self._graph, self._trained_positions = folder / GRAPH, np.load(folder / POSITIONS)
         self._positions = lru_cache(16)(self._resize_positions)
+        self._sessions: dict[int, Any] = {}
+        self._loading = Lock()
 
-    def encode(self, rgb: Pixels) -> Floats:
-        """Return (rows, columns, WIDTH) features."""
+    def encode(self, rgb: Pixels, *, hurry: bool = False) -> Floats:
+        """Return (rows, columns, WIDTH) features. One thread wastes least; several finish one photo sooner."""
         rows, columns = grid_shape(*rgb.shape[:2])
         fitted = np.asarray(
             Image.fromarray(rgb).resize((columns * PATCH, rows * PATCH), Image.Resampling.BICUBIC)
         )
         patches = fitted.reshape(rows, PATCH, columns, -1).swapaxes(1, 2).reshape(rows * columns, -1)
-        [tokens] = self._session.run(None, {"patches": patches, "positions": self._positions(rows, columns)})
+        session = self._session(min(CORES, MOST_THREADS) if hurry else 1)
+        [tokens] = session.run(None, {"patches": patches, "positions": self._positions(rows, columns)})
         return tokens[1:].reshape(rows, columns, WIDTH)
+
+    def _session(self, threads: int) -> Any:
+        import onnxruntime
+
+        with self._loading:
+            if threads not in self._sessions:
+                options = onnxruntime.SessionOptions()
+                options.intra_op_num_threads = threads
+                options.add_session_config_entry("session.force_spinning_stop", "1")
+                providers = [name for name in onnxruntime.get_available_providers() if name in PROVIDERS]
+                self._sessions[threads] = onnxruntime.InferenceSession(self._graph, options, providers)
+            return self._sessions[threads]
 
     def _resize_positions(self, rows: int, columns: int) -> Floats:
         table = self._trained_positions

@@ -9,16 +9,17 @@ import numpy as np
 from floorfix.core.errors import SetupError
 from floorfix.core.files import cache_folder, replacing
 from floorfix.core.progress import log
+from floorfix.vision.encoding.encoder import GRAPH, POSITIONS, WIDTH
 
 MODEL = "facebook/dinov2-small"
 WEIGHTS = "model.safetensors"
-RECIPE = "int8-2"  # names how weights become features; change it with the graph, the decoder or the grid
+RECIPE = "int8-3"  # names how weights become features; change it with the graph, the decoder or the grid
 
 
 def prepare(source: Path | None = None, name: str = "") -> Path:
     """Return the folder of a compiled encoder. A site records the folder's name, and asks for it again."""
     encoders = cache_folder() / "encoders"
-    if name and (encoders / name / "graph.onnx").exists():
+    if name and (encoders / name / GRAPH).exists():
         return encoders / name
     weights = _find_weights(source)
     with weights.open("rb") as file:
@@ -28,7 +29,7 @@ def prepare(source: Path | None = None, name: str = "") -> Path:
             f"the site was built with the encoder {name}, but {weights} gives {folder.name}; "
             "name the right folder with --encoder, or build the site again"
         )
-    if not (folder / "graph.onnx").exists():
+    if not (folder / GRAPH).exists():
         _compile(weights, folder)
     return folder
 
@@ -58,7 +59,6 @@ def _compile(path: Path, folder: Path) -> None:
     from safetensors import SafetensorError
     from safetensors.numpy import load_file
 
-    from floorfix.vision.encoding.encoder import WIDTH
     from floorfix.vision.encoding.graph import build_graph
 
     try:
@@ -68,7 +68,7 @@ def _compile(path: Path, folder: Path) -> None:
         positions, graph = positions.reshape(side, side, WIDTH), build_graph(weights)
     except (SafetensorError, KeyError, ValueError, TypeError) as error:
         raise SetupError(f"{path}: these are not the weights of {MODEL} ({error!r})") from error
-    with replacing(folder / "positions.npy") as scratch:
+    with replacing(folder / POSITIONS) as scratch:
         np.save(scratch, positions)
-    with replacing(folder / "graph.onnx") as scratch:  # last, because it marks the folder as complete
+    with replacing(folder / GRAPH) as scratch:
         scratch.write_bytes(graph)

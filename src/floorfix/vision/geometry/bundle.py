@@ -15,7 +15,7 @@ from floorfix.vision.geometry.rig import Rig, Ties
 
 TOLERANCES = (300, 100, 30, 10, 5, 3, 3)
 POSITION_ERROR = 0.1  # metres, between two captures
-DEPTH_DOUBT = 1.0
+DEPTH_DOUBT = 4.0  # of a nearness, as a share of the usual one: a firmer prior shortens the focal length
 GIVEN, RING = np.radians([2, 2])  # the error of a heading in the survey, and of a turn within one capture
 FREE = np.radians([60, 10, 3])  # how far an unknown heading, the pitch and the roll may be from their start
 SOLVER_STEPS = 40
@@ -25,6 +25,7 @@ class Cameras(NamedTuple):
     angles: Floats  # (photos, 3)
     focal: Floats  # (photos,)
     bias: float  # what the cameras' axes differ by from the survey's headings
+    nearness: float  # one over the usual distance to what photos show
 
 
 def adjust(rig: Rig, ties: Ties, rough: Rough) -> Cameras:
@@ -37,19 +38,21 @@ def adjust(rig: Rig, ties: Ties, rough: Rough) -> Cameras:
     ends = np.c_[ties.first, ties.second]
     index = np.c_[(3 * ends[..., None] + np.arange(3)).reshape(-1, 6), 3 * count + rig.lens[ends]]
     given, joints = 3 * np.flatnonzero(rough.given), 3 * np.c_[ring, ring + 1]
-    values, nearness = expected.copy(), np.full(ties.weight.shape, rough.nearness, np.float32)
+    values, usual = expected.copy(), rough.nearness
+    nearness = np.full(ties.weight.shape, usual, np.float32)
 
     def linearise(tolerance: float, part: slice) -> tuple[Floats, Floats]:
         own, other, focal = np.split(values[index[part]], [3, 6], axis=1)
         focal, rotation = np.exp(focal), rotations(own)
         offset = rig.position[ties.second[part]] - rig.position[ties.first[part]]
-        sightings = ties.sightings(part, own, focal[:, 0], rough.nearness, DEPTH_DOUBT)
+        sightings = ties.sightings(part, own, focal[:, 0], usual, DEPTH_DOUBT)
         step = fit(sightings, nearness[part], offset, other, focal[:, 1], tolerance, rotation[..., 2])
         nearness[part] = step.nearness
         return _on_both_cameras(step.information, step.gradient, hinges(own, rotation), other, offset)
 
     for tolerance in progress(TOLERANCES, "Orienting photos"):
         blocks, pulls = map(np.concatenate, zip(*in_threads(partial(linearise, tolerance), ties.chunks())))
+        usual = float(np.average(nearness.clip(0, 5 * usual), weights=ties.weight)) + 1e-3
         if len(given):
             expected[given] += np.median(values[given] - expected[given])
         miss = expected - values
@@ -60,7 +63,7 @@ def adjust(rig: Rig, ties: Ties, rough: Rough) -> Cameras:
         values += _solve(terms, stiffness, stiffness * miss).clip(-0.3, 0.3)
     angles = values[: 3 * count].reshape(-1, 3)
     bias = rough.bias + float((expected[given] - rough.heading[rough.given])[:1].sum())
-    return Cameras(angles, np.exp(values[3 * count + rig.lens]), bias)
+    return Cameras(angles, np.exp(values[3 * count + rig.lens]), bias, usual)
 
 
 def _on_both_cameras(

@@ -1,4 +1,7 @@
-"""Where the poses that a query has beside several survey photos agree."""
+"""Where the poses that a query has beside several survey photos agree.
+
+Floors play no part here: one that looks the same as the true floor gives the same position.
+"""
 
 from typing import NamedTuple
 
@@ -6,18 +9,20 @@ import numpy as np
 
 from floorfix.core.arrays import Floats, Ints
 
-TAILS = 4.0  # degrees of freedom of Student's t: a few poses are far off
+TAILS = 3.0  # degrees of freedom of Student's t: a few poses are far off
 STEPS = 3
+JOINED = 0.2  # an opinion that agrees this well is about the same place
 
 
 class Opinions(NamedTuple):
     """One row for each pair of a view and a survey photo."""
 
     view: Ints
-    floor: Ints
+    photo: Ints
     xy: Floats  # (pairs, 2)
     covariance: Floats  # (pairs, 2, 2)
-    heading: Floats  # radians
+    heading: Floats  # radians; NaN where the survey photo's is unknown
+    inliers: Floats
     score: Floats
 
 
@@ -32,13 +37,13 @@ class Agreement(NamedTuple):
 
 
 def agree(opinions: Opinions) -> Agreement:
-    view, floor, xy, covariance, heading, score = opinions
-    information, same_floor = np.linalg.inv(covariance), floor[:, None] == floor
+    view, _, xy, covariance, heading, _, score = opinions
+    information = np.linalg.inv(covariance)
     centre, doubt = xy, covariance
     for _ in range(STEPS):
         gap = xy - centre[:, None]
         misfit = _misfit(gap, covariance + doubt[:, None])
-        members = same_floor * (1 + misfit / TAILS) ** -2
+        members = (1 + misfit / TAILS) ** -2
         pull = members * (score / score.max() + 1e-6) ** 0.5
         pull /= pull.max(1, keepdims=True)
         doubt = np.linalg.inv(np.tensordot(pull, information, 1))
@@ -46,9 +51,10 @@ def agree(opinions: Opinions) -> Agreement:
 
     # One view's photos repeat each other's evidence, whereas another view adds to it.
     support = np.sqrt((members * score) ** 2 @ (view[:, None] == np.unique(view))).sum(1)
-    facing = (members * score**2 * (view == 0)) @ np.exp(1j * heading)
-    sure = members @ (view == 0) > 0.3
-    spread = np.sqrt(np.trace(doubt, axis1=1, axis2=2) / 2)
+    facing = members * ((view == 0) & ~np.isnan(heading))
+    sure, facing = facing.max(1) > JOINED, facing * score**2 @ np.exp(1j * np.nan_to_num(heading))
+    # Opinions share the survey's errors, so many of them are surer than one, but not by the root of their number.
+    spread = np.sqrt(np.trace(doubt, axis1=1, axis2=2) / 2 * pull.sum(1) ** 0.5)
     return Agreement(centre, spread, np.where(sure, np.angle(facing), np.nan), support, members)
 
 

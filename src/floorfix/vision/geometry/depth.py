@@ -13,13 +13,17 @@ GOOD = 0.25  # a measurement this sure, as a share of the usual nearness, counts
 GRID = np.linspace(-0.5, 0.5, 16, dtype=np.float32)  # across a picture, in diagonals
 BLUR = 0.06  # diagonals over which measurements stand in for a corner that has none
 OWN = 4.0  # how much more a corner's own measurements count than those around it
-UNMEASURED, UNMEASURED_DOUBT, UNMEASURED_WEIGHT = 1.3, 0.6, 0.5  # near things are the ones that fail to match
+UNMEASURED, UNMEASURED_DOUBT, UNMEASURED_WEIGHT = (
+    1.45,
+    0.6,
+    0.25,
+)  # near things are the ones that fail to match
 LEAST_DOUBT = 0.12
 
 
-def triangulate(rig: Rig, ties: Ties, part: slice, cameras: Cameras, usual: float) -> tuple[Floats, Floats]:
+def triangulate(rig: Rig, ties: Ties, part: slice, cameras: Cameras) -> tuple[Floats, Floats]:
     """Return the (pairs, points) nearness of some pairs' matches, and how far to trust each."""
-    first, second = ties.first[part], ties.second[part]
+    first, second, usual = ties.first[part], ties.second[part], cameras.nearness
     sightings = ties.sightings(part, cameras.angles[first], cameras.focal[first], usual, WIDE)
     offset, nearness = rig.position[second] - rig.position[first], sightings.nearness
     for _ in range(3):

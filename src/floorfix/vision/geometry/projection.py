@@ -10,7 +10,7 @@ import numpy as np
 
 from floorfix.core.arrays import Floats
 
-NOISE = 0.005  # diagonals of the picture: the error of a good match, about two pixels
+NOISE = 0.007  # diagonals of the picture: the error of a good match, about three pixels
 # The unknowns of a pair: the second camera's position and angles, then the log of each camera's focal length.
 POSITION, ANGLES, FOCAL, FIRST_FOCAL = slice(0, 3), slice(3, 6), 6, 7
 

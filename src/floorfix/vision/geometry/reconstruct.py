@@ -32,33 +32,43 @@ def reconstruct(captures: Sequence[Capture], gallery: Gallery, calibrated: Mappi
     first, rank = np.nonzero(strength > FIRM)
     if len(first):
         ties = _ties(pairs, points, first, rank, FIRMEST)
-        rough = rough_headings(rig, ties)
-        cameras, usual = adjust(rig, ties, rough), rough.nearness
+        cameras = adjust(rig, ties, rough_headings(rig, ties))
         likest = pairs.partner[first, strength[first].argmax(1)]
         spacing = float(np.median(np.hypot(*(gallery.xy[likest] - gallery.xy[first]).T)))
     else:
         angles = np.nan_to_num(np.c_[rig.heading, rig.pitch, np.zeros(len(gallery))])
-        cameras = Cameras(angles, np.array([lens.focal for lens in rig.lenses])[rig.lens], 0.0)
-        spacing, usual = LONE_SPACING, LONE_NEARNESS
+        cameras = Cameras(angles, np.array([lens.focal for lens in rig.lenses])[rig.lens], 0.0, LONE_NEARNESS)
+        spacing = LONE_SPACING
 
     def measure(photos: np.ndarray) -> Floats:
         ties = _ties(pairs, points, photos.repeat(PARTNERS), np.tile(np.arange(PARTNERS), len(photos)), None)
-        measured = pairs.own[photos], *triangulate(rig, ties, slice(None), cameras, usual)
+        measured = pairs.own[photos], *triangulate(rig, ties, slice(None), cameras)
         corner, nearness, trust = (part.reshape(len(photos), -1) for part in measured)
         own = points[photos]
-        return np.dstack([own.real, own.imag, pool(own, corner, nearness, trust, usual)]).astype(np.float16)
+        return np.dstack([own.real, own.imag, pool(own, corner, nearness, trust, cameras.nearness)]).astype(
+            np.float16
+        )
 
     chunks = np.array_split(np.arange(len(gallery)), len(gallery) * PARTNERS // CHUNK + 1)
     usual_photo = int((rig.lens == np.bincount(rig.lens).argmax()).argmax())
     return Scene(
         cameras.angles,
         cameras.focal,
+        ~np.isnan(rig.heading)
+        | np.isin(gallery.capture, gallery.capture[np.r_[first, pairs.partner[first, rank]]]),
         np.concatenate(list(in_threads(measure, chunks))),
         spacing,
+        _freedom(gallery.xy),
         float(cameras.focal[usual_photo]),
         float(gallery.views[usual_photo]["frame"]["aspect"]),
         cameras.bias,
     )
+
+
+def _freedom(xy: Floats) -> Floats:
+    """Positions on one exact line measure the way along a route, and a step aside then means nothing."""
+    variance, axes = np.linalg.eigh(np.cov(xy.T, bias=True))
+    return np.outer(axes[:, 1], axes[:, 1]) if variance[0] < 1e-6 < variance[1] else np.eye(2)
 
 
 def _ties(pairs: Pairs, points: np.ndarray, first: np.ndarray, rank: np.ndarray, count: int | None) -> Ties:

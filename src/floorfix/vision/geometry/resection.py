@@ -11,11 +11,11 @@ from floorfix.vision.geometry.consensus import Opinions
 from floorfix.vision.geometry.lenses import Lens
 from floorfix.vision.geometry.pose import Poses, solve
 from floorfix.vision.geometry.projection import FOCAL, Sightings
-from floorfix.vision.geometry.scene import Scene
+from floorfix.vision.geometry.scene import CORRELATED, Scene
 from floorfix.vision.retrieval.gallery import Gallery
 from floorfix.vision.retrieval.matching import match_corners
 
-HELD = np.radians([60, 12, 6])  # how a visitor's heading, pitch and roll differ from a matching photo's
+HELD = np.radians([60, 9, 5])  # how a visitor's heading, pitch and roll differ from a matching photo's
 SAME_LENS, ANOTHER_LENS = 0.02, 0.35  # deviations of the log focal length from the survey's
 ANOTHER_ODDS = (
     0.02  # before the evidence, that a photo of the survey's shape and without EXIF has another lens
@@ -24,7 +24,7 @@ FOCAL_ERROR = 0.06  # of one pair's estimate, beyond what its matches show
 # What a pose is off by, beyond what its matches show:
 POSITION_ERROR = 0.1  # metres: the survey's own
 DEPTH_ERROR = 0.25  # a share of the way from the survey photo
-FEW_INLIERS = 4.0  # spacings, over the number of inliers
+FEW_INLIERS = 1.5  # spacings, over the number of inliers
 
 
 class Matched(NamedTuple):
@@ -42,9 +42,7 @@ def sight(gallery: Gallery, scene: Scene, matched: Matched) -> Sightings:
     return scene.sightings(matched.view, matched.lens, matched.photos, found)
 
 
-def resect(
-    gallery: Gallery, scene: Scene, views: Sequence[Matched], seen: Sequence[Sightings]
-) -> tuple[Opinions, Floats]:
+def resect(gallery: Gallery, scene: Scene, views: Sequence[Matched], seen: Sequence[Sightings]) -> Opinions:
     sightings = Sightings(*map(np.concatenate, zip(*seen)))
     photos, score = (
         np.concatenate([each.photos for each in views]),
@@ -67,20 +65,21 @@ def resect(
         expected[unknown, FOCAL] += change
         poses = solve(sightings, expected, deviation, poses, (4, 3, 3))
 
-    offset, inliers = poses.values[:, :2], 2 * poses.inliers
+    offset, inliers, oriented = poses.values[:, :2], poses.inliers / CORRELATED, scene.oriented[photos]
     blur = (
         POSITION_ERROR**2
-        + DEPTH_ERROR**2 * (offset**2).sum(1)
+        + np.where(oriented, DEPTH_ERROR**2, 1) * (offset**2).sum(1)
         + (FEW_INLIERS * scene.spacing / (inliers + 1)) ** 2
     )
     return Opinions(
         np.array([each.number for each in views])[which],
-        gallery.floor[photos],
-        gallery.xy[photos] + offset,
+        photos,
+        gallery.xy[photos] + (offset * oriented[:, None]) @ scene.freedom,
         np.linalg.inv(poses.information)[:, :2, :2] + blur[:, None, None] * np.eye(2),
-        poses.values[:, 3] - scene.bias,
-        score * (inliers + 3) + 1e-6,
-    ), inliers
+        np.where(oriented, poses.values[:, 3] - scene.bias, np.nan),
+        inliers,
+        score * (inliers + 2) + 1e-6,
+    )
 
 
 def _shared_lens(poses: Poses, score: Floats, usual: float, same_shape: bool) -> tuple[float, float]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from floorfix.core.arrays import Floats, Ints
+from floorfix.core.arrays import Floats, Ints, Mask
 from floorfix.vision.geometry.lenses import Lens
 from floorfix.vision.geometry.projection import Sightings, rays, rotations
 from floorfix.vision.retrieval.matching import CornerMatches
@@ -18,8 +18,10 @@ class Scene:
     # One entry for each photo:
     angles: Floats  # (photos, 3)
     focal: Floats
+    oriented: Mask  # whether the survey or an overlap says which way the photo faces
     points: Floats  # (photos, CORNERS, 4): x and y through an ideal lens, the nearness, and its doubt
     spacing: float  # metres from a photo to the likest one at another spot, usually
+    freedom: Floats  # (2, 2) the identity; or the projection onto the line, if all positions lie on one
     usual_focal: float
     usual_aspect: float
     bias: float  # radians that the cameras' axes differ by from the survey's headings

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from floorfix.core.arrays import Floats, Ints
+from floorfix.core.arrays import Floats, Ints, Mask
 from floorfix.core.capture import Capture, positions
 from floorfix.vision.retrieval.views import DIMENSIONS
 
@@ -42,6 +42,16 @@ class Gallery:
     def first(self) -> Ints:
         """Each capture's first photo."""
         return self.capture.searchsorted(np.arange(len(self.ids)))
+
+    @cached_property
+    def storeyed(self) -> bool:
+        return bool(np.ptp(self.floor))
+
+    def near(self, xy: Floats, reach: float, allowed: Mask | None = None) -> Ints:
+        """Return the photos within `reach` metres of a position, on any floor."""
+        photos = np.flatnonzero(abs(self.xy[:, 0] - xy[0]) <= reach)
+        photos = photos[np.hypot(*(self.xy[photos] - xy).T) <= reach]
+        return photos if allowed is None else photos[allowed[photos]]
 
     def likeness(self, view: np.ndarray, photos: Ints | None = None) -> Floats:
         """Return the cosine between a view's sketch and those of some photos, or of all."""

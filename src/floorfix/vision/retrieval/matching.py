@@ -11,7 +11,7 @@ from floorfix.vision.retrieval.grid import cells, neighbours
 from floorfix.vision.retrieval.views import length, points_of, unpack
 
 SAME_SHIFT = 1.5  # patches: neighbours whose matches moved this much alike support each other
-RIVALRY = 15.0  # how fast a patch's credit goes to the candidate that matches it best
+RIVALRY = 13.0  # how fast a patch's credit goes to the candidate that matches it best
 REPEAT = 0.5  # the similarity above which two patches of one photo count as the same pattern
 MATCHES = 64  # corners kept for each pair of photos
 REACH = 0.15  # diagonals over which a corner's neighbours count

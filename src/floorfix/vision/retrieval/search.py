@@ -7,13 +7,14 @@ import numpy as np
 
 from floorfix.core.arrays import Floats, Ints, Mask
 from floorfix.core.belief import Belief
+from floorfix.core.parallel import in_threads
 from floorfix.vision.retrieval.gallery import Gallery
 from floorfix.vision.retrieval.matching import PatchMatches, match_patches, rarity, scores
 
 RANKED = 64  # photos for each view, in the order in which their patches are to be matched
 COMPANY = 0.5  # how much a capture's likeness to the other views counts
 HINTED = 0.06  # the likeness that a photo gains by being where another signal points
-FIRST, CONVINCING = 24, 8.0  # so many are matched at first, and the rest if none shows this much
+FIRST, CONVINCING = 16, 8.0  # so many are matched at first, and the rest if none shows this much
 
 
 class Candidates(NamedTuple):
@@ -42,14 +43,24 @@ def rank(
     return ranked
 
 
-def verify(gallery: Gallery, view: np.ndarray, photos: Ints) -> Candidates:
-    found, rare = match_patches(view, gallery.views[photos[:FIRST]]), rarity(view)
-    if len(photos) > FIRST and scores(found, rare).max() < CONVINCING:
-        more = match_patches(view, gallery.views[photos[FIRST:]])
-        found = PatchMatches(*map(np.concatenate, zip(found, more)))
-    score = scores(found, rare)
-    order = np.argsort(-score, kind="stable")
-    return Candidates(photos[order], score[order])
+def verify(gallery: Gallery, views: Sequence[np.ndarray], ranked: Sequence[Ints]) -> list[Candidates]:
+    """Match the patches of each view's first few photos, and of the others if that convinces of nothing."""
+
+    def match(part: slice) -> list[PatchMatches]:
+        tasks = [(view, photos[part]) for view, photos in zip(views, ranked)]
+        return list(in_threads(lambda task: match_patches(task[0], gallery.views[task[1]]), tasks))
+
+    matches, rarities = match(slice(FIRST)), [rarity(view) for view in views]
+    if (
+        max(((found.support * found.similarity) @ rare).max() for found, rare in zip(matches, rarities))
+        < CONVINCING
+    ):
+        matches = [
+            PatchMatches(*map(np.concatenate, zip(*both))) for both in zip(matches, match(slice(FIRST, None)))
+        ]
+    scored = [scores(found, rare) for found, rare in zip(matches, rarities)]
+    orders = [np.argsort(-score, kind="stable") for score in scored]
+    return [Candidates(photos[order], score[order]) for photos, score, order in zip(ranked, scored, orders)]
 
 
 def _greatest(values: Floats, count: int) -> Ints:

@@ -5,9 +5,10 @@ import numpy as np
 from floorfix.core.arrays import Floats, Ints
 from floorfix.vision.encoding.corners import CORNERS
 from floorfix.vision.encoding.encoder import PATCHES
-from floorfix.vision.encoding.features import FRAME, THUMBNAIL
+from floorfix.vision.encoding.features import FRAME
 
 DIMENSIONS = 128  # of a patch's descriptor: 64 match clearly worse, and 256 hardly better
+HUES = 8  # the last of them hold colour, which the encoder was trained to ignore
 OWN, BORROWED = 32, 64  # of a corner's descriptor: from its own bits, and from the patch that it lies in
 WORDS = 32
 STEP = 0.37  # standard deviations between two of the fifteen levels: the choice that loses least
@@ -18,7 +19,6 @@ VIEW = np.dtype(
         ("patches", "i1", (PATCHES, DIMENSIONS // 2)),
         ("corners", "i1", (CORNERS, (OWN + BORROWED) // 2)),
         ("points", "f2", (CORNERS, 2)),
-        ("colours", "u1", (*THUMBNAIL, 3)),
         ("signs", "u8", (WORDS, DIMENSIONS // 64)),  # of its patches' sum about each word: a binary VLAD
         ("words", "?", WORDS),  # which words it has patches of
     ]

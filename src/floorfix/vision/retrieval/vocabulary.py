@@ -6,15 +6,21 @@ import numpy as np
 
 from floorfix.core.arrays import Floats
 from floorfix.vision.retrieval.grid import patches_at, smooth_basis
-from floorfix.vision.retrieval.views import BORROWED, VIEW, WORDS, pack
+from floorfix.vision.retrieval.views import BORROWED, HUES, VIEW, WORDS, pack
 
-CONTEXT = 0.5  # the share of a photo's mean patch that is taken from each: much of it is only the lighting
+COLOUR = (
+    0.35  # the greatest length of a descriptor's hues beside the rest: more misleads when the lamps change
+)
+VIVID = 0.3  # the log ratio of two channels from which a colour counts in full
+DIM = 12  # levels added to each channel, so that the noise of dark pixels gives no colour
+OPPONENTS = np.array([[1, -1, 0], [0.5, 0.5, -1]], np.float32)  # red against green, yellow against blue
+CONTEXT = 0.6  # the share of a photo's mean patch that is taken from each: much of it is only the lighting
 
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
     drift: Floats  # (terms, WIDTH): the part of a feature that only says where in the picture it lies
-    axes: Floats  # (WIDTH, DIMENSIONS)
+    axes: Floats  # (WIDTH, DIMENSIONS - HUES)
     words: Floats  # (WORDS, DIMENSIONS)
     corner_mean: Floats  # (BITS,)
     corner_axes: Floats  # (BITS, OWN)
@@ -22,7 +28,7 @@ class Vocabulary:
     def describe(self, features: np.ndarray) -> np.ndarray:
         """Turn a FEATURES record into a VIEW."""
         view, frame = np.zeros((), VIEW), features["frame"]
-        view["frame"], view["colours"] = frame, features["colours"]
+        view["frame"] = frame
         patches = descriptors(features, self.drift, self.axes)
         view["patches"][: len(patches)] = pack(patches)
 
@@ -47,7 +53,15 @@ def basis_and_patches(features: np.ndarray) -> tuple[Floats, Floats]:
 def descriptors(features: np.ndarray, drift: Floats, axes: Floats) -> Floats:
     basis, patches = basis_and_patches(features)
     projected = patches @ axes - basis @ (drift @ axes)
-    return unit(projected - CONTEXT * projected.mean(0))
+    return unit(np.c_[unit(projected - CONTEXT * projected.mean(0)), COLOUR * _hues(features)])
+
+
+def _hues(photo: np.ndarray) -> Floats:
+    """Return the colour of each patch's quarters beside the photo's usual colour, whatever the light."""
+    quarters = photo["colours"][: photo["frame"]["rows"] * photo["frame"]["columns"]].reshape(-1, 3)
+    hue = OPPONENTS @ np.log(quarters.T + np.float32(DIM))
+    hue -= np.sort(hue)[:, len(quarters) // 2, None]
+    return (hue / (2 * np.sqrt((hue**2).sum(0) + VIVID**2))).T.reshape(-1, HUES)
 
 
 def members(points: Floats, words: Floats) -> Floats:

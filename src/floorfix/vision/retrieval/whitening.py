@@ -13,13 +13,13 @@ from floorfix.core.parallel import in_threads
 from floorfix.vision.encoding.corners import BITS
 from floorfix.vision.encoding.encoder import PATCHES, WIDTH
 from floorfix.vision.retrieval.matching import match_patches
-from floorfix.vision.retrieval.views import BORROWED, DIMENSIONS, OWN, VIEW, WORDS, pack
+from floorfix.vision.retrieval.views import BORROWED, DIMENSIONS, HUES, OWN, VIEW, WORDS, pack
 from floorfix.vision.retrieval.vocabulary import Vocabulary, basis_and_patches, descriptors, members, unit
 
 # Powers of the variance by which an axis is shrunk. 0.5 would make all equal, and amplify the weakest's noise.
-ROUGH, FINE = 0.3, 0.15
+ROUGH, FINE = 0.3, 0.24
 LEAST_SUPPORT, FEWEST_MATCHES = 0.3, 12
-SHRINKAGE = 0.1  # of the differences' covariance, towards the same variance in every direction
+SHRINKAGE = 0.7  # of the differences' covariance, towards the same variance in every direction
 SAMPLED = 160  # photos, for the means, the axes and the words
 CLUSTER_STEPS = 8
 
@@ -32,12 +32,12 @@ def learn_vocabulary(groups: Sequence[Sequence[np.ndarray]]) -> Vocabulary:
     drift = np.linalg.lstsq(basis.T @ basis, basis.T @ patches, rcond=1e-5)[0]
     patches -= basis @ drift
     total = patches.T @ patches / len(patches)
-    rough = _principal(total, DIMENSIONS, ROUGH)
+    rough = _principal(total, DIMENSIONS - HUES, ROUGH)
 
     within = sum(in_threads(lambda group: _differences(group, drift, rough), groups), 1e-6 * total)
     variance, turn = np.linalg.eigh(within)
     shrink = turn * (variance.clip(0) + SHRINKAGE * variance.mean() + 1e-12) ** -0.5
-    axes = _evened(shrink @ _principal(shrink.T @ total @ shrink, DIMENSIONS, FINE), BORROWED)
+    axes = _evened(shrink @ _principal(shrink.T @ total @ shrink, DIMENSIONS - HUES, FINE))
 
     points = np.concatenate([descriptors(photo, drift, axes)[::3] for photo in sample])
     words = points[np.random.default_rng(0).choice(len(points), WORDS)]
@@ -72,7 +72,7 @@ def _corner_axes(sample: Sequence[np.ndarray]) -> tuple[Floats, Floats]:
     bits = np.unpackbits(np.concatenate([np.zeros((1, BITS // 8), np.uint8), *packed]), axis=1)
     mean = bits.mean(0, dtype=np.float32)
     centred = bits - mean
-    return mean, _evened(_principal(centred.T @ centred, OWN, FINE), OWN)
+    return mean, _evened(_principal(centred.T @ centred, OWN, FINE))
 
 
 def _principal(covariance: Floats, count: int, power: float) -> Floats:
@@ -80,7 +80,8 @@ def _principal(covariance: Floats, count: int, power: float) -> Floats:
     return axes * (variance.clip(0) + 1e-4 * variance[0] + 1e-12) ** -power
 
 
-def _evened(axes: Floats, block: int) -> Floats:
-    """Turn each block of axes at random, so that all have about the same variance and few bits hold them."""
-    turn = np.linalg.qr(np.random.default_rng(0).normal(size=(block, block)))[0]
-    return (axes @ np.kron(np.eye(axes.shape[1] // block), turn)).astype(np.float32)
+def _evened(axes: Floats) -> Floats:
+    """Turn axes at random, so that all vary alike and few bits hold them. The strongest still come first."""
+    random, blocks = np.random.default_rng(0), np.hsplit(axes, range(BORROWED, axes.shape[1], BORROWED))
+    turned = [block @ np.linalg.qr(random.normal(size=(block.shape[1],) * 2))[0] for block in blocks]
+    return np.hstack(turned).astype(np.float32)

@@ -14,9 +14,9 @@ from typing_extensions import TypeIs
 from floorfix.core.arrays import Floats, Ints
 from floorfix.core.errors import FloorfixError
 from floorfix.site.layout import Layout
-from floorfix.site.route_directions import Leg, Route, describe, floor_name
-from floorfix.site.route_graph import KINDS, STAIRS, UNMARKED, WALK, nearest_in_sight, path_graph
-from floorfix.site.route_lines import straighten
+from floorfix.site.routing.directions import Leg, Route, describe, floor_name
+from floorfix.site.routing.graph import KINDS, STAIRS, UNMARKED, WALK, nearest_in_sight, path_graph
+from floorfix.site.routing.lines import straighten
 
 Position: TypeAlias = tuple[int, float, float]  # floor, x, y
 Place: TypeAlias = Position | str | tuple[int, str]  # or a label, or a label on one floor

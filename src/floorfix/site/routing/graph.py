@@ -9,8 +9,8 @@ from scipy.spatial import Delaunay, KDTree
 from floorfix.core.arrays import Floats, Ints, Mask
 from floorfix.core.survey import PATH_KINDS
 from floorfix.site.layout import Layout
-from floorfix.site.route_lines import distance_to_line
-from floorfix.site.route_terrain import BLOCKED, DOUBTFUL, TIGHT, Terrain
+from floorfix.site.routing.lines import distance_to_line
+from floorfix.site.routing.terrain import BLOCKED, DOUBTFUL, TIGHT, Terrain
 
 KINDS = (*PATH_KINDS, "unmarked")  # the last: a walk changed floor here, by means unknown
 WALK, STAIRS, LIFT, RAMP, UNMARKED = map(KINDS.index, ("walk", "stairs", "lift", "ramp", "unmarked"))

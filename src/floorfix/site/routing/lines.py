@@ -3,7 +3,7 @@
 import numpy as np
 
 from floorfix.core.arrays import Floats, Ints
-from floorfix.site.route_terrain import DOUBTFUL, TIGHT, Terrain
+from floorfix.site.routing.terrain import DOUBTFUL, TIGHT, Terrain
 
 WOBBLE = 0.75  # metres that a straightened route may stray from the surveyed way
 LOOK_AHEAD = 32  # points, at first

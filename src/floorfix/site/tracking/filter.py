@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from floorfix.core.belief import Belief
-from floorfix.site.track_ground import Ground
-from floorfix.site.track_state import PLACE
+from floorfix.site.tracking.ground import Ground
+from floorfix.site.tracking.memory import PLACE
 
 JUMP = 0.005  # the chance at each step that the track is simply wrong, and the walker could be anywhere
 LURCH, LURCH_SIZE = 0.1, 3.0  # the share of steps that are wilder than the rest, and by what factor
 LEAST_DOUBT = 0.02
 NEGLIGIBLE = 1e-9
+APART = 20.0  # places more unlike than this are never merged
 
 
 class Step(NamedTuple):
@@ -22,6 +23,7 @@ class Step(NamedTuple):
     keeps: float
     rate_variance: float  # of the rate's noise
     unknown_rate: float  # the variance of a rate about which nothing is known
+    driven: bool  # whether the drive is odometry
 
 
 class Forecast(NamedTuple):
@@ -112,11 +114,11 @@ def reduced(places: np.ndarray, count: int) -> np.ndarray:
         total**2 / (4 * np.outer(variance, variance))
     )
     unlike = np.where(places["floor"][:, None] == places["floor"], np.minimum(unlike, APART), APART)
-    kept, nearest, claim = [], np.full(len(places), APART), weight**0.5
+    picked, nearest, claim = [], np.full(len(places), APART), weight**0.5
     for _ in range(count):
-        kept.append((claim * nearest).argmax())
-        nearest = np.minimum(nearest, unlike[kept[-1]])
-    kept = np.unique(kept)
+        picked.append((claim * nearest).argmax())
+        nearest = np.minimum(nearest, unlike[picked[-1]])
+    kept = np.unique(picked)
     parts = np.tile(places[:, None], len(kept))
     parts["weight"] *= (unlike[:, kept].argmin(axis=1)[:, None] == np.arange(len(kept))) & (nearest < APART)[
         :, None
@@ -125,6 +127,3 @@ def reduced(places: np.ndarray, count: int) -> np.ndarray:
     merged = _merge(parts)
     merged["floor"] = places["floor"][kept]
     return merged
-
-
-APART = 20.0

@@ -10,7 +10,7 @@ from floorfix.core.arrays import Floats, Ints
 from floorfix.site.layout import Layout
 
 if TYPE_CHECKING:
-    from floorfix.site.route_terrain import Terrain
+    from floorfix.site.routing.terrain import Terrain
 
 # The odds of changing floor in one step:
 ANYWHERE = 0.02  # when no way between floors is known
@@ -37,7 +37,7 @@ class Ground:
         def terrain(number: int) -> "Terrain | None":
             if number not in mapped:
                 return None
-            from floorfix.site.route_terrain import Terrain
+            from floorfix.site.routing.terrain import Terrain
 
             return Terrain.of(mapped[number])
 
@@ -61,11 +61,11 @@ class Ground:
         return np.where(floors, odds[:, None] * FARTHER ** np.minimum(floors - 1.0, 3), 1)
 
     def passing(self, floor: Ints, start: np.ndarray, end: np.ndarray, slack: Floats) -> Floats:
-        """Return the odds of (n,) straight steps. A wall within `slack` metres of either end does not count."""
+        """Return the odds of (n,) straight steps. A wall within `slack` metres of an end is ignored."""
         odds = np.ones(len(floor))
         for number in set(floor.tolist()):
             if (terrain := self._terrain(number)) is not None:
-                from floorfix.site.route_terrain import BLOCKED
+                from floorfix.site.routing.terrain import BLOCKED
 
                 steps = np.flatnonzero((floor == number) & (abs(end - start) > 2 * slack))
                 trim = slack[steps] * np.sign(end - start)[steps]

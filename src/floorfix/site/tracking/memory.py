@@ -11,8 +11,8 @@ from floorfix.core.errors import FloorfixError
 MOST_PLACES = 32
 FARTHEST = 1e13  # no number in a real state comes near this, and its square is still finite
 
-# Positions and rates are complex numbers. A step moves a place by its rate times the step's drive: the rate is
-# a velocity when the drive is the time taken, and the turn between two frames when the drive is odometry.
+# Positions and rates are complex numbers. A step moves a place by its rate times the step's drive: the rate
+# is a velocity when the drive is the time taken, and the turn between two frames when the drive is odometry.
 PLACE = np.dtype(
     [
         ("floor", "<i4"),
@@ -33,12 +33,13 @@ class Walk(NamedTuple):
     odometry: complex = complex(nan)
     seen: complex = complex(nan)  # where the last capture alone pointed
     pace: float = nan  # metres a second, or metres a capture when there are no times
-    width: float = nan  # the usual standard deviation of one capture's belief, in metres
     driven: bool = False  # whether the places' rates belong to odometry
-    blind: int = 0  # captures since the last one that placed the walker
+
+    def anew(self) -> "Walk":
+        return Walk(pace=self.pace)
 
 
-_WALK = np.dtype(list(zip(Walk._fields, ["<f8", "<c16", "<c16", "<f8", "<f8", "?", "<u4"])))
+_WALK = np.dtype(list(zip(Walk._fields, ["<f8", "<c16", "<c16", "<f8", "?"])))
 
 
 class Memory(NamedTuple):
@@ -70,7 +71,7 @@ def _sound(walk: Walk, places: np.ndarray) -> bool:
     with np.errstate(all="ignore"):
         return bool(
             not (np.abs(np.array(walk)) > FARTHEST).any()
-            and not (walk.pace <= 0 or walk.width <= 0)
+            and not walk.pace < 1e-3
             and all((abs(places[name]) <= FARTHEST).all() for name in PLACE.names or ())
             and all((places[name] > 1 / FARTHEST).all() for name in ("weight", "variance", "rate_variance"))
             and (abs(places["covariance"]) ** 2 <= 1.001 * places["variance"] * places["rate_variance"]).all()

@@ -1,0 +1,1 @@
+"""The way between two places, across floors and around walls."""

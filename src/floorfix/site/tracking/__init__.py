@@ -1,0 +1,1 @@
+"""Following a walk: each capture's belief is combined with those around it."""
