@@ -26,15 +26,14 @@ from floorfix.vision.retrieval.twins import floor_odds
 from floorfix.vision.retrieval.vocabulary import Vocabulary
 
 POSED, FEWEST_POSED = (
-    11,
+    13,
     6,
 )  # survey photos that each view is posed beside: the first, less the number of views
-SHARPNESS = 4  # the power of a place's support that gives its weight
-ENOUGH = 2.0  # support for one view: about 1 in 50 photos of other buildings reach it
+SHARPNESS = 3  # the power of a place's support that gives its weight
+ENOUGH = 8.0  # support × agreeing photos, for each view: about 1 in 50 photos of other buildings reach it
 LEAST_DOUBT = 0.003
 POSED_INLIERS = 5.0  # with fewer, a fix rests on likeness alone, and is calibrated apart
 TWIN_REACH = 2.0  # spacings around a position within which floors are compared
-DEBUG: dict = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,8 +93,9 @@ class PhotoLocator:
         self, views: list[np.ndarray], opinions: Opinions, found: Agreement, allowed: Mask | None
     ) -> Belief:
         gallery, best = self.gallery, found.support.argmax()
-        weight, floor = (found.support / found.support[best]) ** SHARPNESS, gallery.floor[opinions.photo]
-        rows = np.arange(len(weight))
+        # Opinions that agree grow into the same place, and share its weight.
+        weight = (found.support / found.support[best]) ** SHARPNESS / found.members.sum(0)
+        floor, rows = gallery.floor[opinions.photo], np.arange(len(weight))
         if gallery.storeyed:  # the best place is repeated on each floor that looks the same there
             near = gallery.near(found.xy[best], TWIN_REACH * self.scene.spacing, allowed)
             near = np.union1d(near, opinions.photo[best])
@@ -104,9 +104,8 @@ class PhotoLocator:
             rows = np.r_[rows[~here], [best] * len(floors)].astype(int)
             floor, weight = np.r_[floor[~here], floors], np.r_[weight[~here], chances * weight[here].sum()]
 
-        strength = found.support[best] / (ENOUGH * len(views) ** 0.5)
+        strength = found.support[best] * found.members[best].sum() / (ENOUGH * len(views))
         captures = gallery.capture[opinions.photo[np.argsort(-opinions.score, kind="stable")]]
-        DEBUG.update(strength=strength, inl=(found.members[best] * opinions.inliers).max())
         return Belief(
             floor,
             found.xy[rows],

@@ -10,7 +10,7 @@ import numpy as np
 from floorfix.core.arrays import Floats, Ints
 
 TAILS = 3.0  # degrees of freedom of Student's t: a few poses are far off
-STEPS = 3
+STEPS = 2
 JOINED = 0.2  # an opinion that agrees this well is about the same place
 
 
@@ -24,6 +24,7 @@ class Opinions(NamedTuple):
     heading: Floats  # radians; NaN where the survey photo's is unknown
     inliers: Floats
     score: Floats
+    shared_error: float  # metres that all may be off by together
 
 
 class Agreement(NamedTuple):
@@ -37,7 +38,7 @@ class Agreement(NamedTuple):
 
 
 def agree(opinions: Opinions) -> Agreement:
-    view, _, xy, covariance, heading, _, score = opinions
+    view, _, xy, covariance, heading, _, score, shared_error = opinions
     information = np.linalg.inv(covariance)
     centre, doubt = xy, covariance
     for _ in range(STEPS):
@@ -54,7 +55,7 @@ def agree(opinions: Opinions) -> Agreement:
     facing = members * ((view == 0) & ~np.isnan(heading))
     sure, facing = facing.max(1) > JOINED, facing * score**2 @ np.exp(1j * np.nan_to_num(heading))
     # Opinions share the survey's errors, so many of them are surer than one, but not by the root of their number.
-    spread = np.sqrt(np.trace(doubt, axis1=1, axis2=2) / 2 * pull.sum(1) ** 0.5)
+    spread = np.sqrt(np.trace(doubt, axis1=1, axis2=2) / 2 * pull.sum(1) ** 0.5 + shared_error**2)
     return Agreement(centre, spread, np.where(sure, np.angle(facing), np.nan), support, members)
 
 

@@ -1,6 +1,5 @@
 """The pose of one camera beside another, from the corners that they share."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -20,25 +19,25 @@ class Poses(NamedTuple):
     )
     information: Floats  # (pairs, 7, 7) the inverse of their covariance
     inliers: Floats  # (pairs,) the weight of the matches that fit
-    nearness: Floats  # (pairs, points)
+    surprise: Floats  # (pairs,) minus the log likelihood of the matches, for comparing lenses
 
 
 def solve(
     sightings: Sightings,
     expected: Floats,
     deviation: Floats,
-    start: Poses | None = None,
-    tolerances: Sequence[float] = TOLERANCES,
 ) -> Poses:
     """Robust Gauss-Newton from (pairs, 7) expected values, which also act as a prior with these deviations."""
-    values, nearness = (start.values, start.nearness) if start else (expected, sightings.nearness)
+    values, nearness = expected, sightings.nearness
     stiffness = np.broadcast_to(deviation, values.shape) ** -2.0
     prior = stiffness[..., None] * np.eye(values.shape[1])
-    for tolerance in tolerances:
+    for tolerance in TOLERANCES:
         step = fit(
             sightings, nearness, values[:, POSITION], values[:, ANGLES], np.exp(values[:, FOCAL]), tolerance
         )
         information, pull = step.information + prior, step.gradient + stiffness * (expected - values)
         values, nearness = values + np.linalg.solve(information, pull[..., None])[..., 0], step.nearness
         values[:, FOCAL] = values[:, FOCAL].clip(-2, 1.5)  # from fisheye to telephoto
-    return Poses(values, information, (sightings.weight / (1 + step.misfit / INLIER)).sum(1), nearness)
+    each = INLIER * np.log1p(step.misfit / INLIER) + np.log(step.blur)  # a vague prediction explains less
+    surprise = ((sightings.weight * each).sum(1) + (stiffness * (values - expected) ** 2).sum(1)) / 2
+    return Poses(values, information, (sightings.weight / (1 + step.misfit / INLIER)).sum(1), surprise)

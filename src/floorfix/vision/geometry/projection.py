@@ -31,6 +31,7 @@ class Fit(NamedTuple):
     nearness: Floats  # (pairs, points): what best explains each sighting
     misfit: Floats  # (pairs, points): the squared error, in units of its variance
     parallax: Floats  # (pairs, points): how far the point moves with its nearness, in units of NOISE
+    blur: Floats  # (pairs, points): its variance along the line on which it slides, in units of NOISE²
 
 
 def rotations(angles: Floats) -> Floats:
@@ -115,7 +116,7 @@ def fit(
     change[:, POSITION, POSITION] = rotation.swapaxes(1, 2)
     change[:, ANGLES, ANGLES] = rotation.swapaxes(1, 2) @ hinges(angles, rotation)
     normal = change.swapaxes(1, 2) @ normal @ change
-    return Fit(normal[:, :-1, :-1], normal[:, :-1, -1], nearness, misfit, length / noise)
+    return Fit(normal[:, :-1, :-1], normal[:, :-1, -1], nearness, misfit, length / noise, blur / noise**2)
 
 
 def _flat(vectors: Floats) -> np.ndarray:

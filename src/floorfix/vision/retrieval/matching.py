@@ -10,13 +10,13 @@ from floorfix.vision.encoding.encoder import PATCHES
 from floorfix.vision.retrieval.grid import cells, neighbours
 from floorfix.vision.retrieval.views import length, points_of, unpack
 
-SAME_SHIFT = 1.5  # patches: neighbours whose matches moved this much alike support each other
-RIVALRY = 13.0  # how fast a patch's credit goes to the candidate that matches it best
+SAME_SHIFT = 2.1  # patches: neighbours whose matches moved this much alike support each other
+RIVALRY = 11.0  # how fast a patch's credit goes to the candidate that matches it best
 REPEAT = 0.5  # the similarity above which two patches of one photo count as the same pattern
 MATCHES = 64  # corners kept for each pair of photos
 REACH = 0.15  # diagonals over which a corner's neighbours count
 STRETCH, SLACK = (
-    0.4,
+    0.6,
     0.004,
 )  # neighbours agree if their shifts differ by this share of their distance, plus this
 

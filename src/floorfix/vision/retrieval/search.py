@@ -12,7 +12,7 @@ from floorfix.vision.retrieval.gallery import Gallery
 from floorfix.vision.retrieval.matching import PatchMatches, match_patches, rarity, scores
 
 RANKED = 64  # photos for each view, in the order in which their patches are to be matched
-COMPANY = 0.5  # how much a capture's likeness to the other views counts
+COMPANY = 0.3  # how much a capture's likeness to the other views counts
 HINTED = 0.06  # the likeness that a photo gains by being where another signal points
 FIRST, CONVINCING = 16, 8.0  # so many are matched at first, and the rest if none shows this much
 
