@@ -13,11 +13,11 @@ from floorfix.core.capture import positions
 from floorfix.core.estimate import COVERAGE, Estimate, estimate
 from floorfix.core.holdout import spots
 
-CAUTION = 1.5  # how much wider radii are when there are too few trials to measure them
+CAUTION = 1.25  # how much wider radii are when there are too few trials to measure them
 FEWEST_SPOTS = 20  # fewer cannot show an error that happens once in twenty
 SMALLEST_RADIUS = 0.1  # metres: no survey's positions are better than this
 SUREST = 1 - 1e-4
-POWERS = np.linspace(0.5, 1.2, 8)  # never flat: a scattered belief must always get a wider radius
+POWERS = np.linspace(0.7, 1.2, 6)  # never flat: a scattered belief must always get a wider radius
 
 
 class Calibration(NamedTuple):
@@ -58,7 +58,7 @@ def _fit(trials: Sequence[Trial]) -> Calibration:
 def _fit_radius(raw: Floats, error: Floats, independent: int) -> tuple[float, float]:
     """Conformal quantile regression: of the curves that cover the trials, take the tightest."""
     if independent < FEWEST_SPOTS:
-        return CAUTION * max(1.0, float((error / raw).max())), 1.0
+        return CAUTION * max(1.0, float(np.quantile(error / raw, 0.9))), 1.0
     level = min(ceil((independent + 1) * COVERAGE) / independent, 1.0)
     curves = raw ** POWERS[:, None]
     stretches = np.quantile(error / curves, level, axis=1, method="higher")

@@ -10,6 +10,7 @@ import numpy as np
 
 from floorfix.core.belief import Belief
 from floorfix.core.capture import Capture, Odometry, Photo
+from floorfix.core.estimate import estimate
 from floorfix.core.fix import Fix
 from floorfix.core.scan import Scan
 from floorfix.site.layout import Layout
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 # Errors persist along a walk, so a capture says less that is new than it would alone.
 NEWS = 0.7  # the power to which its weights are raised
-PERSISTENT = 0.5  # the share of its width that no number of captures removes
+PERSISTENT = 0.2  # the share of its radius that no number of captures removes
 FARTHEST_GUESS = 3.0  # metres of deviation up to which odometry alone may answer
 
 
@@ -124,7 +125,8 @@ def _believed(places: np.ndarray, agreement: float, alone: Belief) -> Belief:
 
 
 def _widened(belief: Belief, alone: Belief) -> Belief:
-    if not len(alone):
-        return belief
-    floor = alone.floor == alone.floor[alone.weight.argmax()]
-    return belief
+    return (
+        replace(belief, spread=np.hypot(belief.spread, PERSISTENT * estimate(alone).radius))
+        if len(alone)
+        else belief
+    )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from floorfix.core.arrays import Floats, Ints
-from floorfix.vision.geometry.consensus import Opinions
+from floorfix.vision.geometry.consensus import Opinions, agree
 from floorfix.vision.geometry.lenses import Lens
 from floorfix.vision.geometry.pose import solve
 from floorfix.vision.geometry.projection import FOCAL, Sightings
@@ -22,11 +22,13 @@ KNOWN_FOCAL = 0.02  # the deviation of a log focal length that has been settled
 ZOOMS, ZOOM_PAIRS = np.arange(-2, 5) * 0.16, 4
 ANOTHER_LENS = 0.15, 0.35  # their mean and deviation: visitors' lenses are more often longer than wider
 SAME_LENS = 8.0  # the odds that a photo of the survey's shape, also without EXIF, comes from its camera
-OVERSTATED = 6.0  # matches share their errors of depth, so their evidence for a lens counts this much less
+# Matches share their errors of depth, and those pass for a zoom, the more so the sparser the survey. So the
+# evidence is divided by the first number, plus the second times the spacing's share of the scene's depth.
+OVERSTATED = 2.0, 25.0
 ZOOM_STEP = 0.7  # a zoom that is misjudged moves the answer by this share of the scene's depth times as much
 
 # What a pose is off by, beyond what its matches show:
-POSITION_ERROR = 0.25  # spacings: the survey's own
+POSITION_ERROR = 0.2  # spacings: the survey's own
 DEPTH_ERROR = 0.25  # a share of the way from the survey photo
 FEW_INLIERS = 2.0  # spacings, over the number of inliers
 LIKENESS_WORTH = 2  # inliers that a pair is credited with for its patches alone
@@ -55,29 +57,37 @@ def resect(gallery: Gallery, scene: Scene, views: Sequence[Matched], seen: Seque
     expected = np.c_[np.zeros((len(photos), 3)), scene.angles[photos], focal]
     deviation = np.r_[scene.spacing, scene.spacing, 0.15 * scene.spacing + 0.1, HELD, KNOWN_FOCAL]
 
-    shared = 0.0
-    if len(unknown := np.flatnonzero(np.array([each.lens == Lens() for each in views])[which])):
-        expected[unknown, FOCAL] = log(scene.usual_focal)
-        best = unknown[np.argsort(-sightings.weight[unknown].sum(1), kind="stable")[:ZOOM_PAIRS]]
-        same = all(isclose(each.view["frame"]["aspect"], scene.usual_aspect, rel_tol=0.02) for each in views)
-        zoom, doubt = _zoom(Sightings(*(part[best] for part in sightings)), expected[best], deviation, same)
-        expected[unknown, FOCAL] += zoom
-        shared = ZOOM_STEP * doubt / float(np.median(sightings.nearness[best[0]]))
+    number = np.array([each.number for each in views])[which]
+    score, oriented = np.concatenate([each.score for each in views]), scene.oriented[photos]
+    unknown = np.array([each.lens == Lens() for each in views])[which]
+    expected[unknown, FOCAL] = log(scene.usual_focal)
 
-    poses = solve(sightings, expected, deviation)
-    offset, inliers, oriented = poses.values[:, :2], poses.inliers / CORRELATED, scene.oriented[photos]
-    blur = scene.spacing**2 * (POSITION_ERROR**2 + (FEW_INLIERS / (inliers + 1)) ** 2)
-    blur += np.where(oriented, DEPTH_ERROR**2, 1) * (offset**2).sum(1)
-    return Opinions(
-        view=np.array([each.number for each in views])[which],
-        photo=photos,
-        xy=gallery.xy[photos] + (offset * oriented[:, None]) @ scene.freedom,
-        covariance=np.linalg.inv(poses.information)[:, :2, :2] + blur[:, None, None] * np.eye(2),
-        heading=np.where(oriented, poses.values[:, 3] - scene.bias, np.nan),
-        inliers=inliers,
-        score=np.concatenate([each.score for each in views]) * (inliers + LIKENESS_WORTH) + 1e-6,
-        shared_error=shared,
-    )
+    def opinions(zoom: float, shared_error: float) -> Opinions:
+        poses = solve(sightings, expected + np.outer(unknown, np.eye(FOCAL + 1)[FOCAL]) * zoom, deviation)
+        offset, inliers = poses.values[:, :2], poses.inliers / CORRELATED
+        blur = scene.spacing**2 * (POSITION_ERROR**2 + (FEW_INLIERS / (inliers + 1)) ** 2)
+        blur += np.where(oriented, DEPTH_ERROR**2, 1) * (offset**2).sum(1)
+        return Opinions(
+            number,
+            photos,
+            gallery.xy[photos] + (offset * oriented[:, None]) @ scene.freedom,
+            np.linalg.inv(poses.information)[:, :2, :2] + blur[:, None, None] * np.eye(2),
+            np.where(oriented, poses.values[:, 3] - scene.bias, np.nan),
+            inliers,
+            score * (inliers + LIKENESS_WORTH) + 1e-6,
+            shared_error,
+        )
+
+    if not unknown.any():
+        return opinions(0, 0)
+    best = np.argsort(-sightings.weight.sum(1) - 1e3 * unknown, kind="stable")[:ZOOM_PAIRS]
+    same = all(isclose(each.view["frame"]["aspect"], scene.usual_aspect, rel_tol=0.02) for each in views)
+    zoom, doubt = _zoom(Sightings(*(part[best] for part in sightings)), expected[best], deviation, same)
+    shared_error = ZOOM_STEP * doubt / float(np.median(sightings.nearness[best[0]]))
+    # A wrong lens pushes each view along its own axis, so several views agree only through the right one.
+    zooms = {0.0, zoom} if same and len(views) > 1 else {zoom}
+    tried = [opinions(each, shared_error) for each in sorted(zooms)]
+    return tried[0] if len(tried) == 1 else max(tried, key=lambda each: agree(each).support.max())
 
 
 def _zoom(sightings: Sightings, expected: Floats, deviation: Floats, same_shape: bool) -> tuple[float, float]:
@@ -88,9 +98,10 @@ def _zoom(sightings: Sightings, expected: Floats, deviation: Floats, same_shape:
     tried = np.tile(expected, (len(ZOOMS), 1))
     tried[:, FOCAL] += ZOOMS.repeat(len(expected))
     poses = solve(Sightings(*(np.concatenate([part] * len(ZOOMS)) for part in sightings)), tried, deviation)
-    surprise = poses.surprise.reshape(len(ZOOMS), -1).sum(1) / OVERSTATED
+    surprise = poses.surprise.reshape(len(ZOOMS), -1).sum(1)
+    surprise /= OVERSTATED[0] + OVERSTATED[1] * deviation[0] * sightings.nearness.mean()
     chance = np.exp(-(((ZOOMS - ANOTHER_LENS[0]) / ANOTHER_LENS[1]) ** 2) / 2)
-    chance += (ZOOMS == 0) * same_shape * SAME_LENS * chance.sum()
-    chance *= np.exp(surprise.min() - surprise)
-    zoom = float(np.average(ZOOMS, weights=chance))
-    return zoom, float(np.average((ZOOMS - zoom) ** 2, weights=chance)) ** 0.5
+    evidence = np.exp(surprise.min() - surprise)
+    same, chance = same_shape * SAME_LENS * evidence[ZOOMS == 0].item(), chance * evidence / chance.sum()
+    zoom = 0.0 if same > chance.sum() else float(chance @ ZOOMS / chance.sum())
+    return zoom, float((chance @ (ZOOMS - zoom) ** 2 + same * zoom**2) / (chance.sum() + same)) ** 0.5
