@@ -12,6 +12,7 @@ from floorfix.core.method import Settings, State
 from floorfix.core.scan import Scan
 from floorfix.core.survey import Survey
 from floorfix.radio.blocks import Blocks
+from floorfix.radio.floors import FloorClassifier
 from floorfix.radio.neighbours import Neighbours
 from floorfix.radio.radio_map import NOWHERE, RadioMap
 from floorfix.radio.readings import Heard, distinct
@@ -31,6 +32,7 @@ class Evidence(NamedTuple):
     terms: Floats  # (terms, places)
     shortness: float
     scans: Ints  # the most alike in the survey, best first
+    floor_odds: Floats  # (places,) from the floor classifier
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -39,6 +41,7 @@ class WifiLocator:
     worth: Floats  # (access points,) 1, or less for one of several addresses of one radio
     radio_map: RadioMap
     neighbours: Neighbours
+    classifier: FloorClassifier
     origin: Floats  # (2,) metres; single precision is enough for positions measured from here
     ids: list[str]  # of the survey's scans
     usual_worth: float  # of all the readings of a survey scan
@@ -94,9 +97,9 @@ class WifiLocator:
         odds = score(USUAL[:, : len(terms)], terms, shortness) + prior
         chance = np.exp(np.maximum(odds - odds.max(), -30))
         level = np.maximum(heard.level - chance @ offset / chance.sum(), 1)
-        alike = self.neighbours.nearest(Heard(heard.source, level, heard.weight))
+        alike = self.neighbours.nearest(heard := Heard(heard.source, level, heard.weight))
         terms = np.concatenate([terms, alike.terms(floor, place, self.radio_map.spacing)])
-        return Evidence(floor, place, prior, terms, shortness, alike.scan)
+        return Evidence(floor, place, prior, terms, shortness, alike.scan, self.classifier.odds(heard, floor))
 
     def conclude(self, evidence: Evidence, reason: str = "") -> Belief:
         chance = np.exp(self._odds(evidence), dtype=float)
@@ -112,7 +115,7 @@ class WifiLocator:
         ).thinned(PLACES)
 
     def _odds(self, evidence: Evidence) -> Floats:
-        odds = score(self.weights, evidence.terms, evidence.shortness) + evidence.prior
+        odds = score(self.weights, evidence.terms, evidence.shortness) + evidence.prior + evidence.floor_odds
         return odds - odds.max()
 
     def state(self) -> State:
@@ -123,6 +126,7 @@ class WifiLocator:
         parts = {"radio_map": RadioMap, "neighbours": Neighbours}
         return cls(
             **state
+            | {"classifier": FloorClassifier(**state["classifier"])}
             | {
                 name: kind(**state[name] | {"table": Blocks(**state[name]["table"])})
                 for name, kind in parts.items()

@@ -13,6 +13,7 @@ from floorfix.core.errors import FloorfixError
 from floorfix.core.holdout import Split, splits, spots
 from floorfix.core.survey import Survey
 from floorfix.radio.fingerprints import Fingerprints, stacked
+from floorfix.radio.floors import FloorClassifier
 from floorfix.radio.locator import Evidence, WifiLocator
 from floorfix.radio.mapping import draw_map, index_scans
 from floorfix.radio.radio_map import NOWHERE
@@ -52,7 +53,16 @@ def train(survey: Survey) -> tuple[WifiLocator, list[Trial]]:
         )
         ids = [captures[scan].id for scan in scans]
         return WifiLocator(
-            address[known], worth[known], radio_map, neighbours, origin, ids, usual_worth, USUAL, 1.0
+            address[known],
+            worth[known],
+            radio_map,
+            neighbours,
+            FloorClassifier.fit(some, worth[known]),
+            origin,
+            ids,
+            usual_worth,
+            USUAL,
+            1.0,
         )
 
     with threadpool_limits(1):  # the matrices are small; the cores share out the access points instead

@@ -8,8 +8,8 @@ from floorfix.core.belief import Belief
 from floorfix.site.tracking.ground import Ground
 from floorfix.site.tracking.memory import PLACE
 
-JUMP = 0.005  # the chance at each step that the track is simply wrong, and the walker could be anywhere
-LURCH, LURCH_SIZE = 0.1, 3.0  # the share of steps that are wilder than the rest, and by what factor
+JUMP = 0.05  # the chance at each step that the track is simply wrong, and the walker could be anywhere
+LURCH, LURCH_SIZE = 0.1, 2.0  # the share of steps that are wilder than the rest, and by what factor
 LEAST_DOUBT = 0.02
 NEGLIGIBLE = 1e-9
 APART = 20.0  # places more unlike than this are never merged

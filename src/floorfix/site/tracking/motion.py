@@ -9,12 +9,13 @@ from floorfix.core.estimate import estimate
 from floorfix.site.tracking.filter import Step
 from floorfix.site.tracking.memory import Walk
 
-FIRST_PACE = 1.2  # metres a second, or a capture, until the walk shows its own
+FIRST_PACE = 0.8  # metres a second, or a capture, until the walk shows its own
 SLOWEST, FASTEST = 0.1, 2.0  # metres a second
-HABIT = 0.15  # the share of the pace that the latest step decides
-STRAIGHT = 6.0  # metres that a walker keeps a direction for, about
-WOBBLE = 0.3  # the share of a step that the velocity does not explain
+HABIT = 0.05  # the share of the pace that the latest step decides
+STRAIGHT = 10.0  # metres that a walker keeps a direction for, about
+WOBBLE = 0.35  # the share of a step that the velocity does not explain
 SLIP, DRIFT = 0.05, 0.02  # of odometry: in metres, and in radians, over one metre
+SCAN_LAG, LAG_SHARE = 3.5, 0.8  # seconds, and the most that this may be of the time between scans
 LONGEST_GAP = 3600.0  # seconds: by then the walker could be anywhere
 
 
@@ -27,6 +28,18 @@ def next_step(walk: Walk, query: Capture) -> Step:
     drive = (1 - keeps) * STRAIGHT / pace
     unexplained = (WOBBLE**2 + (1 - keeps) ** 2 / 2) * (pace * taken) ** 2
     return Step(drive, unexplained + 1e-4, keeps, wandering * (1 - keeps**2), wandering, driven=False)
+
+
+def scan_lag(walk: Walk, query: Capture) -> float:
+    """A scan sweeps its channels for seconds and is stamped at the end. Return its age as a share of the step.
+
+    Readings that state their age need no such guess: the stale ones already count less.
+    """
+    return (
+        0.0
+        if query.photos or not query.scan or query.scan.age is not None
+        else min(LAG_SHARE, SCAN_LAG / (_taken(walk, query) + 1e-9))
+    )
 
 
 def observed(walk: Walk, query: Capture, belief: Belief, driven: bool) -> Walk:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from math import nan
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
@@ -16,15 +16,14 @@ from floorfix.core.scan import Scan
 from floorfix.site.layout import Layout
 from floorfix.site.tracking.filter import Forecast, correct, forecast, reduced
 from floorfix.site.tracking.ground import Ground
-from floorfix.site.tracking.memory import MOST_PLACES, PLACE, Memory
-from floorfix.site.tracking.motion import next_step, observed
+from floorfix.site.tracking.memory import MOST_PLACES, Memory
+from floorfix.site.tracking.motion import next_step, observed, scan_lag
 
 if TYPE_CHECKING:
     from floorfix.site.site import Site
 
-# Errors persist along a walk, so a capture says less that is new than it would alone.
-NEWS = 0.7  # the power to which its weights are raised
-PERSISTENT = 0.2  # the share of its radius that no number of captures removes
+BOTH = 0.75  # of the two directions' leads together: more than half, since each filter understates the speed
+PERSISTENT = 0.25  # errors persist along a walk, so no number of captures removes this share of a radius
 FARTHEST_GUESS = 3.0  # metres of deviation up to which odometry alone may answer
 
 
@@ -51,8 +50,8 @@ class Tracker:
             odometry=None if odometry is None else Odometry(*odometry),
         )
         ground, alone = Ground.of(self._site.layout), self._site.believe(query)
-        self._memory, _, belief = _advance(self._memory, query, alone, ground)
-        return self._site.answer(belief, best_guess=best_guess)
+        self._memory, _, belief, lead = _advance(self._memory, query, alone, ground)
+        return self._site.answer(_answer(belief, lead, alone), best_guess=best_guess)
 
     def state(self) -> str:
         return self._memory.text()
@@ -61,57 +60,59 @@ class Tracker:
 def follow(
     layout: Layout, queries: Sequence[Capture], beliefs: Sequence[Belief], mode: Literal["live", "smooth"]
 ) -> list[Belief]:
-    """Track each walk. To smooth it, go backwards too, and join that forecast to each forward answer."""
+    """Track each walk. To smooth it, go backwards too, and join that forecast to each forward belief."""
     ground, walks, followed = Ground.of(layout), defaultdict(list), list(beliefs)
     for row, query in enumerate(queries):
         if not query.problem:
             walks[query.walk, query.device].append(row)
     for rows in walks.values():
-        memory = Memory()
+        memory, forward = Memory(), {}
         for row in rows:
-            memory, _, followed[row] = _advance(memory, queries[row], beliefs[row], ground, mode == "live")
+            forward[row] = step = _advance(memory, queries[row], beliefs[row], ground)
+            memory, followed[row] = step.memory, _answer(step.belief, step.lead, beliefs[row])
         memory = Memory(memory.walk.anew())
         for row in reversed(rows) if mode == "smooth" else ():
-            memory, ahead, _ = _advance(memory, queries[row], beliefs[row], ground)
-            if len(past := followed[row]):
-                joined = past if ahead is None else _believed(*correct(ahead, past, ground), past)
-                followed[row] = _widened(joined, beliefs[row])
+            memory, ahead, _, back = _advance(memory, queries[row], beliefs[row], ground)
+            if ahead is not None and len(past := forward[row].belief):
+                joined = _believed(*correct(ahead, past, ground), past)
+                followed[row] = _answer(joined, (forward[row].lead - back) * BOTH, beliefs[row])
     return followed
 
 
-def _advance(
-    memory: Memory, query: Capture, alone: Belief, ground: Ground, final: bool = True
-) -> tuple[Memory, Forecast | None, Belief]:
-    """Return the new memory, the forecast before this capture, and the belief after it."""
+class _Advance(NamedTuple):
+    memory: Memory
+    ahead: Forecast | None  # before this capture; None at the start of a walk
+    belief: Belief
+    lead: complex  # how far the walker has gone since the signals were sensed
+
+
+def _advance(memory: Memory, query: Capture, alone: Belief, ground: Ground) -> _Advance:
     step, places = (
         next_step(memory.walk, query),
         memory.places[np.isin(memory.places["floor"], ground.floors)],
     )
     if step.driven != memory.walk.driven:
         places["rate"], places["covariance"], places["rate_variance"] = 0, 0, step.unknown_rate
-    ahead = forecast(places, step) if len(places) else None
-    walk = observed(memory.walk, query, alone, step.driven)
-    if not len(alone):
-        places = places if ahead is None else reduced(ahead.places, MOST_PLACES)
-        sure = step.driven and len(places) and places["weight"] @ places["variance"] < FARTHEST_GUESS**2
-        return (
-            Memory(walk, places),
-            ahead,
-            _believed(places, 1, replace(alone, basis="odometry")) if sure else alone,
-        )
-    news = alone.weight**NEWS
-    start = Forecast(np.empty(0, PLACE), np.empty(0, complex), step.unknown_rate)
-    places, agreement = correct(ahead or start, replace(alone, weight=news / news.sum()), ground)
-    belief = alone if ahead is None else _believed(places, agreement, alone)
-    return (
-        Memory(walk, reduced(places, MOST_PLACES)),
-        ahead,
-        _widened(belief, alone) if final and ahead else belief,
+    ahead, walk = (
+        forecast(places, step) if len(places) else None,
+        observed(memory.walk, query, alone, step.driven),
     )
+    if len(alone):
+        start = Forecast(places, places["position"], step.unknown_rate)
+        places, agreement = correct(ahead or start, alone, ground)
+        belief = _believed(places, agreement, alone) if ahead else alone
+    elif ahead:
+        places = ahead.places
+        sure = step.driven and places["weight"] @ places["variance"] < FARTHEST_GUESS**2
+        belief = _believed(places, 1, replace(alone, basis="odometry")) if sure else alone
+    else:
+        belief = alone
+    lead = places["weight"] @ places["rate"] * step.drive * scan_lag(memory.walk, query)
+    return _Advance(Memory(walk, reduced(places, MOST_PLACES)), ahead, belief, complex(lead))
 
 
 def _believed(places: np.ndarray, agreement: float, alone: Belief) -> Belief:
-    """The first places are those of `alone`. Evidence too weak by itself is enough if the track bears it out."""
+    """The first places are those of `alone`. Evidence too weak by itself is enough if the track confirms it."""
     unseen = np.full(len(places) - len(alone), nan)
     return replace(
         alone,
@@ -124,9 +125,8 @@ def _believed(places: np.ndarray, agreement: float, alone: Belief) -> Belief:
     )
 
 
-def _widened(belief: Belief, alone: Belief) -> Belief:
-    return (
-        replace(belief, spread=np.hypot(belief.spread, PERSISTENT * estimate(alone).radius))
-        if len(alone)
-        else belief
-    )
+def _answer(tracked: Belief, lead: complex, alone: Belief) -> Belief:
+    if tracked is alone or not len(alone):
+        return tracked
+    spread = np.hypot(tracked.spread, PERSISTENT * estimate(alone).radius)
+    return replace(tracked, xy=np.add(tracked.xy, (lead.real, lead.imag)), spread=spread)
