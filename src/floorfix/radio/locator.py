@@ -21,6 +21,7 @@ from floorfix.radio.weights import USUAL, score
 PLACES = 64  # in a belief
 SPREAD = 0.6  # of each, in grid spacings: just enough to close the gaps between them
 MATCHES = 10
+TEMPERED = 0.7  # the odds of one exact place are noisier than those of an area, and count this much
 # Hotspots travel between buildings, so a few known access points among many strange ones prove nothing.
 ENOUGH, LEAST_SHARE = 5, 0.25
 
@@ -64,23 +65,21 @@ class WifiLocator:
         reason = f"this site knows only {known} of the {known + strange} access points in the scan"
         return self.conclude(self.weigh(heard), reason if too_few else "")
 
-    def log_likelihood(self, scan: Scan, floor: Ints, xy: Floats) -> Floats:
-        """Return the log of the belief's density, per square metre, at (n,) floors and (n, 2) positions.
+    def density(self, scan: Scan, floor: Ints, xy: Floats) -> Floats:
+        """Return the belief's density, per square metre, at (n,) floors and (n, 2) positions.
 
         Unlike a `Belief`, which keeps only the likeliest places, this holds anywhere. It leaves out `doubt`.
         """
         heard, _ = self.hear(scan)
-        if not len(heard.source):
-            return np.zeros(len(floor))
         place, spacing = (xy - self.origin) @ (1, 1j), self.radio_map.spacing
         evidence = self.weigh(heard, self.radio_map.blocks_near(floor, place))
-        odds = self._odds(evidence)
+        odds = TEMPERED * self._odds(evidence)
         there = (floor[:, None] == evidence.floor) & (evidence.prior > NOWHERE)
         apart = np.where(there, np.square(abs(place[:, None] - evidence.place) / spacing), 1e9)
         nearest = apart.min(axis=1)
         near = np.exp(2 * (nearest[:, None] - apart))
         beyond = np.clip(nearest - 1, 0, 60) / 2  # past the map's edge
-        return near @ odds.clip(-60) / near.sum(axis=1) - beyond - np.log(np.exp(odds).sum() * spacing**2)
+        return np.exp(near @ odds.clip(-60) / near.sum(axis=1) - beyond) / (np.exp(odds).sum() * spacing**2)
 
     def hear(self, scan: Scan) -> tuple[Heard, int]:
         """Return the readings of known access points, and the number of the others."""

@@ -13,7 +13,7 @@ from floorfix.core.survey import Survey
 from floorfix.radio.locator import WifiLocator
 from floorfix.site.fusion import fuse
 from floorfix.site.layout import surveyed_area
-from floorfix.vision.locator import PhotoLocator
+from floorfix.vision.locator import POSE, PhotoLocator
 
 SAME_PLACE = 1.5  # metres: a scan taken this near a photo can stand in for one taken with it
 
@@ -36,7 +36,10 @@ class DefaultMethod:
                 else Belief.unknown("the survey has no photos")
             )
         if seen is not None and heard is not None:
-            return fuse(seen, heard, self.area)
+            exact = None
+            if self.wifi and query.scan and len(heard) and seen.basis == POSE:
+                exact = self.wifi.density(query.scan, seen.floor, seen.xy)
+            return fuse(seen, heard, self.area, exact)
         alone = heard if seen is None else seen
         return Belief.unknown("the query has neither photos nor a WiFi scan") if alone is None else alone
 

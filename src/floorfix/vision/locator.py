@@ -33,7 +33,8 @@ SHARPNESS = 3  # the power of a place's support that gives its weight
 ENOUGH = 8.0  # support × agreeing photos, for each view: about 1 in 50 photos of other buildings reach it
 LEAST_DOUBT = 0.003
 POSED_INLIERS = 5.0  # with fewer, a fix rests on likeness alone, and is calibrated apart
-TWIN_REACH = 2.0  # spacings around a position within which floors are compared
+POSE, LIKENESS = "pose", "likeness"
+TWIN_REACH = 1.7  # spacings around a position within which floors are compared
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +100,7 @@ class PhotoLocator:
         if gallery.storeyed:  # the best place is repeated on each floor that looks the same there
             near = gallery.near(found.xy[best], TWIN_REACH * self.scene.spacing, allowed)
             near = np.union1d(near, opinions.photo[best])
-            floors, chances = floor_odds(gallery, views, near)
+            floors, chances = floor_odds(gallery, views, near, self.scene.angles[near, 0])
             here = np.hypot(*(found.xy - found.xy[best]).T) <= self.scene.spacing
             rows = np.r_[rows[~here], [best] * len(floors)].astype(int)
             floor, weight = np.r_[floor[~here], floors], np.r_[weight[~here], chances * weight[here].sum()]
@@ -112,7 +113,7 @@ class PhotoLocator:
             found.spread[rows],
             weight / weight.sum(),
             np.degrees(found.heading[rows]),
-            basis="photos" if (found.members[best] * opinions.inliers).max() >= POSED_INLIERS else "likeness",
+            basis=POSE if (found.members[best] * opinions.inliers).max() >= POSED_INLIERS else LIKENESS,
             doubt=LEAST_DOUBT + (1 - 2 * LEAST_DOUBT) / (1 + float(strength) ** 3),
             reason="" if strength >= 1 else "the photos match nothing in this site well enough",
             matches=tuple(gallery.ids[index] for index in dict.fromkeys(captures.tolist())),

@@ -13,15 +13,21 @@ from floorfix.core.arrays import Floats, Ints
 from floorfix.vision.retrieval.gallery import Gallery
 from floorfix.vision.retrieval.views import DIMENSIONS, HUES, length, unpack
 
-ALIKE = 0.5  # of the best floor's likeness: a floor with less does not look the same here
-MOST_FLOORS, PHOTOS = 12, 4  # that are compared, and of each for each view
+ALIKE = 0.4  # of the best floor's likeness: a floor with less does not look the same here
+MOST_FLOORS, PHOTOS = 12, 5  # that are compared, and of each for each view
+SAME_WAY = 0.3  # the cosine above which two photos face the same way, and are preferred
 HUE_WEIGHT = 18.0
 NOISE = 0.1  # the lead in similarity that a better viewpoint gives by itself
-CHANCE, TRUST = 1.0, 2.0  # a floor's odds are (its lead + CHANCE) ^ TRUST
+CHANCE, TRUST = 0.4, 1.7  # a floor's odds are (its lead + CHANCE) ^ TRUST
 
 
-def floor_odds(gallery: Gallery, views: Sequence[np.ndarray], near: Ints) -> tuple[Ints, Floats]:
-    """Return the floors that look like the views, among the photos `near` a position, and their chances."""
+def floor_odds(
+    gallery: Gallery, views: Sequence[np.ndarray], near: Ints, facing: Floats
+) -> tuple[Ints, Floats]:
+    """Return the floors that look like the views, among the photos `near` a position, and their chances.
+
+    `facing` is those photos' headings in radians.
+    """
     floors, floor = np.unique(gallery.floor[near], return_inverse=True)
     likeness, best = (
         np.array([gallery.likeness(view, near) for view in views]),
@@ -32,7 +38,7 @@ def floor_odds(gallery: Gallery, views: Sequence[np.ndarray], near: Ints) -> tup
     twins = order[best.sum(1)[order] >= ALIKE * best.sum(1).max()]
     lead = np.zeros(len(twins))
     for view, row in zip(views, likeness) if len(twins) > 1 else ():
-        ranked = np.argsort(-row, kind="stable")
+        ranked = np.argsort(-row - (np.cos(facing - facing[row.argmax()]) > SAME_WAY), kind="stable")
         fits = np.array(
             [_fit(view, gallery.views[near[ranked[floor[ranked] == twin][:PHOTOS]]]) for twin in twins]
         )
