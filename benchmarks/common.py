@@ -1,11 +1,14 @@
 """What the benchmarks share: the data's place, timing side by side, and one way to print a ratio."""
 
 import os
+import subprocess
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import median
 from typing import Any
+
+import psutil
 
 DATA = Path(os.environ.get("FLOORFIX_DATA") or Path(__file__).parents[2] / "shared" / "data")
 
@@ -35,3 +38,14 @@ def show(work: str, ours: float, peer_name: str, peer: float, target: float) -> 
         f"{peer / ours:.2f}× as fast (target {target:g}×)",
         flush=True,
     )
+
+
+def peak_megabytes(*command: str | Path) -> float:
+    """Run a command, and return the most memory that it had resident."""
+    child, peak = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL), 0
+    while child.poll() is None:
+        peak = max(peak, child.memory_info().rss)
+        time.sleep(0.05)
+    if child.returncode:
+        raise subprocess.CalledProcessError(child.returncode, command)
+    return peak / 1e6

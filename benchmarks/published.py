@@ -19,9 +19,7 @@ def main() -> None:
     with TemporaryDirectory() as cache:
         os.environ["FLOORFIX_CACHE"] = cache
         taken = seconds(lambda: build(part, method="gln", settings=settings))
-    print(
-        f"gln with rotations, on 1/{PARTS} of museum: {taken:.0f} s (its share of the goal: {GOAL / PARTS:.0f} s)"
-    )
+    print(f"gln with rotations, on 1/{PARTS} of museum: {taken:.0f} s (goal {GOAL / PARTS:.0f} s)")
 
 
 if __name__ == "__main__":

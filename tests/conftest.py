@@ -2,14 +2,24 @@ import io
 import os
 import sys
 from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
 
+from floorfix import build
 from floorfix.cli import main
+from floorfix.core.floor import Georeference
 from floorfix.core.progress import log
+from floorfix.core.survey import Survey
+from floorfix.simulation.building import Building
+from floorfix.simulation.presets import PRESETS
+from floorfix.survey.write import append
+
+DESIGN = replace(PRESETS["small"], floors=2, queries=8)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -49,3 +59,27 @@ def cli():
         return Run(code, out.getvalue(), err.getvalue())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def radio(tmp_path_factory):
+    """A site with WiFi and plans, which builds in a moment."""
+    building, path = Building(DESIGN, 1), tmp_path_factory.mktemp("radio") / "radio.site"
+    survey = replace(building.survey(photos=False), georeference=Georeference(51.5, -0.12, 90))
+    return SimpleNamespace(
+        path=path, survey=survey, site=build(survey, path), queries=building.queries(photos=False)
+    )
+
+
+@pytest.fixture(scope="session")
+def office(tmp_path_factory):
+    """A site with photos too, and a folder of queries."""
+    building, folder = (
+        Building(replace(DESIGN, spacing=3.0, query_photos=2), 1),
+        tmp_path_factory.mktemp("office"),
+    )
+    survey, queries, path = building.survey(), building.queries(), folder / "office.site"
+    append(folder / "queries", Survey(queries))
+    return SimpleNamespace(
+        path=path, survey=survey, site=build(survey, path), queries=queries, samples=folder / "queries"
+    )

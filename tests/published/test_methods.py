@@ -36,7 +36,7 @@ def test_a_saved_site_finds_a_second_visit(method, cli, folders, tmp_path):
 
 
 def test_rotations_find_a_ring_that_starts_at_another_view(survey, queries):
-    site = built(survey, "gln", rotations="true", epochs="30")
+    site = built(survey, "gln", rotations="true")
     fixes = [site.locate(query.photos[1:] + query.photos[:1]) for query in queries]
     assert [(fix.floor, fix.x) for fix in fixes] == [(query.floor, query.x) for query in queries]
     assert fixes[0].matches == site.locate(queries[0].photos).matches

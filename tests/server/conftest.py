@@ -1,21 +1,12 @@
 import os
 import shutil
 import sys
-from dataclasses import replace
-from types import SimpleNamespace
 
 import pytest
 from server.harness import thread
 
-from floorfix import build
-from floorfix.core.floor import Georeference
-from floorfix.core.survey import Survey
 from floorfix.server.options import Options
-from floorfix.simulation.building import Building
-from floorfix.simulation.presets import PRESETS
-from floorfix.survey.write import append
 
-DESIGN = replace(PRESETS["small"], floors=2, queries=8)
 FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -23,30 +14,6 @@ FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
-
-
-@pytest.fixture(scope="session")
-def radio(tmp_path_factory):
-    """A site with WiFi and plans, which builds in a moment."""
-    building, path = Building(DESIGN, 1), tmp_path_factory.mktemp("radio") / "radio.site"
-    survey = replace(building.survey(photos=False), georeference=Georeference(51.5, -0.12, 90))
-    return SimpleNamespace(
-        path=path, survey=survey, site=build(survey, path), queries=building.queries(photos=False)
-    )
-
-
-@pytest.fixture(scope="session")
-def office(tmp_path_factory):
-    """A site with photos too, and a folder of queries."""
-    building, folder = (
-        Building(replace(DESIGN, spacing=3.0, query_photos=2), 1),
-        tmp_path_factory.mktemp("office"),
-    )
-    survey, queries, path = building.survey(), building.queries(), folder / "office.site"
-    append(folder / "queries", Survey(queries))
-    return SimpleNamespace(
-        path=path, survey=survey, site=build(survey, path), queries=queries, samples=folder / "queries"
-    )
 
 
 @pytest.fixture(scope="module")

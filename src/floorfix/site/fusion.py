@@ -17,7 +17,7 @@ def fuse(a: Belief, b: Belief, area: float, b_at_a: Floats | None = None) -> Bel
     product has three parts: both are right, only `a` is, or only `b` is. Where they agree the first part
     outweighs the rest; where they conflict both signals' places remain, and the radius grows to hold them.
 
-    A belief keeps only its likeliest places. Where `a` is much sharper, give `b`'s exact density at its places.
+    A belief keeps only its likeliest places. If `a` is much sharper, give `b`'s exact density there.
     """
     reason = f"{a.reason}; {b.reason}" if a.reason and b.reason else ""
     if not (len(a) and len(b)):

@@ -31,7 +31,7 @@ def next_step(walk: Walk, query: Capture) -> Step:
 
 
 def scan_lag(walk: Walk, query: Capture) -> float:
-    """A scan sweeps its channels for seconds and is stamped at the end. Return its age as a share of the step.
+    """A scan takes seconds, and is stamped at its end. Return its age as a share of the step.
 
     Readings that state their age need no such guess: the stale ones already count less.
     """

@@ -112,7 +112,7 @@ def _advance(memory: Memory, query: Capture, alone: Belief, ground: Ground) -> _
 
 
 def _believed(places: np.ndarray, agreement: float, alone: Belief) -> Belief:
-    """The first places are those of `alone`. Evidence too weak by itself is enough if the track confirms it."""
+    """The first places are those of `alone`. Weak evidence is enough if the track confirms it."""
     unseen = np.full(len(places) - len(alone), nan)
     return replace(
         alone,

@@ -2,7 +2,9 @@
 
 import logging
 import socket
+from concurrent.futures import Future, wait
 from pathlib import Path
+from threading import Thread
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -18,7 +20,7 @@ try:
 except ModuleNotFoundError as error:
     raise SetupError('--ray needs the `ray` extra: pip install ".[ray]" in a clone of floorfix') from error
 
-PATIENCE = 5.0  # seconds to reach the head node; Ray itself would go on trying for minutes
+PATIENCE = 20.0  # seconds to reach the head node; Ray itself would go on trying for minutes
 RETRIES = 8  # of a photo whose worker died
 
 _encoders: dict[str, Encoder] = {}  # in a worker, by name
@@ -50,9 +52,22 @@ def _join(address: str) -> None:
             if not (head.hostname and head.port):
                 raise ValueError("it is not HOST:PORT")
             socket.create_connection((head.hostname, head.port), PATIENCE).close()
-        ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+        joined: Future[None] = Future()
+        Thread(target=_connect, args=(address, joined), daemon=True).start()
+        if not wait([joined], PATIENCE).done:
+            raise TimeoutError("the port is open, but no head node answers on it")
+        joined.result()
     except (OSError, ValueError, RuntimeError) as error:
         raise SetupError(f"the Ray cluster at {address} cannot be reached: {error}") from error
+
+
+def _connect(address: str, joined: Future[None]) -> None:
+    try:
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+    except Exception as error:
+        joined.set_exception(error)
+    else:
+        joined.set_result(None)
 
 
 def _work(encoder: tuple[str, list[Any]], content: bytes, name: str) -> np.ndarray | FloorfixError:

@@ -38,7 +38,7 @@ class Encoder:
         self._loading = Lock()
 
     def encode(self, rgb: Pixels, *, hurry: bool = False) -> Floats:
-        """Return (rows, columns, WIDTH) features. One thread wastes least; several finish one photo sooner."""
+        """Return (rows, columns, WIDTH) features. One thread wastes least; several finish sooner."""
         rows, columns = grid_shape(*rgb.shape[:2])
         fitted = np.asarray(
             Image.fromarray(rgb).resize((columns * PATCH, rows * PATCH), Image.Resampling.BICUBIC)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 class Extractor:
-    """The encoder loads when it is first needed. A cluster is joined at once, so that a bad one fails early."""
+    """The encoder loads when it is first needed. A cluster is joined at once, so a bad one fails early."""
 
     def __init__(self, settings: Settings = Settings(), name: str = "") -> None:
         self._source = settings.encoder

@@ -54,7 +54,7 @@ def agree(opinions: Opinions) -> Agreement:
     support = np.sqrt((members * score) ** 2 @ (view[:, None] == np.unique(view))).sum(1)
     facing = members * ((view == 0) & ~np.isnan(heading))
     sure, facing = facing.max(1) > JOINED, facing * score**2 @ np.exp(1j * np.nan_to_num(heading))
-    # Opinions share the survey's errors, so many of them are surer than one, but not by the root of their number.
+    # Opinions share the survey's errors, so many are surer than one, but by less than usual.
     spread = np.sqrt(np.trace(doubt, axis1=1, axis2=2) / 2 * pull.sum(1) ** 0.5 + shared_error**2)
     return Agreement(centre, spread, np.where(sure, np.angle(facing), np.nan), support, members)
 

@@ -27,7 +27,7 @@ def solve(
     expected: Floats,
     deviation: Floats,
 ) -> Poses:
-    """Robust Gauss-Newton from (pairs, 7) expected values, which also act as a prior with these deviations."""
+    """Robust Gauss-Newton from (pairs, 7) expected values, which are also a prior with these deviations."""
     values, nearness = expected, sightings.nearness
     stiffness = np.broadcast_to(deviation, values.shape) ** -2.0
     prior = stiffness[..., None] * np.eye(values.shape[1])

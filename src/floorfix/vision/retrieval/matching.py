@@ -77,7 +77,7 @@ def match_corners(view: np.ndarray, others: np.ndarray) -> CornerMatches:
 
 
 def _nearest(packed: Ints, others: Ints) -> tuple[Ints, Floats, np.ndarray]:
-    """For each descriptor: the nearest in each other photo, their cosine, and whether the choice is mutual."""
+    """For each descriptor: the nearest in each other photo, their cosine, and whether both chose."""
     own, shape = unpack(packed) / length(packed) ** 2, others.shape[:2]
     best, similarity, rival = (
         np.empty(shape, np.intp),

@@ -16,7 +16,7 @@ from floorfix.vision.retrieval.matching import match_patches
 from floorfix.vision.retrieval.views import BORROWED, DIMENSIONS, HUES, OWN, VIEW, WORDS, pack
 from floorfix.vision.retrieval.vocabulary import Vocabulary, basis_and_patches, descriptors, members, unit
 
-# Powers of the variance by which an axis is shrunk. 0.5 would make all equal, and amplify the weakest's noise.
+# Powers of the variance by which an axis is shrunk. 0.5 would make all equal, and amplify noise.
 ROUGH, FINE = 0.3, 0.24
 LEAST_SUPPORT, FEWEST_MATCHES = 0.3, 12
 SHRINKAGE = 0.7  # of the differences' covariance, towards the same variance in every direction
