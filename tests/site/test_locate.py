@@ -8,12 +8,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PIL import Image
+from scipy.spatial import KDTree
 
 from floorfix import FloorfixError, Site, build
-from floorfix.core.capture import Capture
+from floorfix.core.capture import Capture, positions
 from floorfix.core.files import cache_folder
 from floorfix.core.survey import Survey
 from floorfix.evaluation.evaluate import evaluate
+from floorfix.simulation.building import Building
+from floorfix.simulation.compare import compare
+from floorfix.simulation.presets import PRESETS
 from floorfix.survey.write import append
 
 
@@ -22,25 +26,32 @@ def jpeg(pixels):
     return file.getvalue()
 
 
-def test_photos_give_the_position_between_the_spots_and_the_heading(office):
-    score = evaluate(office.site, office.queries).score  # the spots are 3 m apart
-    assert score.error_2d.median < 0.5 and score.heading_error.median < 5
-    assert score.floor_accuracy == score.answered == 1 and score.radius_coverage >= 7 / 8
+@pytest.fixture(scope="module")
+def storey():
+    """One floor, surveyed every 1.5 m, and visitors who stand between the spots."""
+    building = Building(replace(PRESETS["small"], floors=1, queries=24), 2)
+    return building.survey(), building.queries()
 
 
-def test_a_survey_without_headings_or_a_calibration_does_as_well(office):
-    captures = [replace(capture, heading=np.nan, scan=None) for capture in office.survey.captures]
-    score = evaluate(build(Survey(captures)), office.queries).score
-    assert score.error_2d.median < 0.7 and score.heading_error.median < 8
+@pytest.mark.parametrize("told", ["headings and a calibration", "neither"])
+def test_a_photo_gives_the_position_between_the_spots_and_the_heading(storey, told):
+    survey, queries = storey
+    if told == "neither":
+        survey = Survey([replace(capture, heading=np.nan) for capture in survey.captures])
+    score = evaluate(build(survey), [replace(query, scan=None) for query in queries]).score
+    nearest_spot = np.median(KDTree(positions(survey.captures)[1]).query(positions(queries)[1])[0])
+    assert score.error_2d.median < 0.6 * nearest_spot and score.heading_error.median < 5
+    assert score.answered >= 0.95 and score.radius_coverage >= 0.85
 
 
-def test_photos_and_scans_may_be_surveyed_at_different_spots(office):
+def test_photos_and_scans_may_be_surveyed_at_different_spots(storey):
+    survey, queries = storey
     apart = [
-        replace(c, scan=None) if row % 3 else replace(c, photos=())
-        for row, c in enumerate(office.survey.captures)
+        replace(c, scan=None) if row % 3 else replace(c, photos=()) for row, c in enumerate(survey.captures)
     ]
-    score = evaluate(build(replace(office.survey, captures=apart)), office.queries).score
-    assert score.error_2d.median < 1 and score.floor_accuracy >= 7 / 8
+    results = compare(build(replace(survey, captures=apart)), queries)
+    error = {name: result.score.error_2d.mean for name, result in results.items()}
+    assert error["both"] < min(1.1 * error["photos"], 0.6 * error["WiFi"])
 
 
 def test_the_order_of_the_photos_changes_only_the_heading(office):

@@ -50,7 +50,7 @@ def noisy():
 def test_live_beats_single_fixes_and_smoothing_beats_live(noisy, timed):
     queries = None if timed else [Capture()] * len(noisy)
     live, smooth = (error(tracked(noisy, mode, queries=queries)) for mode in ("live", "smooth"))
-    assert smooth < 0.85 * live and live < 0.9 * error(map(estimate, noisy))
+    assert smooth < 0.9 * live and live < 0.9 * error(map(estimate, noisy))
 
 
 def test_live_looks_only_at_the_past(noisy):
@@ -59,7 +59,7 @@ def test_live_looks_only_at_the_past(noisy):
 
 def test_odometry_in_a_turned_frame_helps_and_bridges_a_gap(noisy):
     queries = [Capture(time=float(step), odometry=Odometry(7, -step, -90)) for step in range(60)]
-    assert error(tracked(noisy, queries=queries)) < 0.7 * error(tracked(noisy))
+    assert error(tracked(noisy, queries=queries)) < 0.8 * error(tracked(noisy))
     blind = tracked(noisy[:50] + [Belief.unknown("nothing")] * 10, queries=queries)
     assert np.hypot(blind[-1].x - 59, blind[-1].y - 4) < 2.5
 

@@ -75,7 +75,7 @@ def test_a_surveys_headings_lens_and_depths_are_recovered(told):
     random, count = np.random.default_rng(0), 30
     along = np.linspace(0, 2 * np.pi, count)
     position = np.c_[5 * np.cos(along), 5 * np.sin(along), np.zeros(count)]
-    degrees = np.c_[np.degrees(along) + 70, np.zeros((count, 2))] + random.normal(0, (4, 3, 1), (count, 3))
+    degrees = np.c_[np.degrees(along) + 70, np.zeros((count, 2))] + random.normal(0, (15, 3, 1), (count, 3))
     first, second = np.r_[: count - 1, : count - 2], np.r_[1:count, 2:count]
     points = np.array([ahead(random, 32, position[photo], degrees[photo]) for photo in first])
     here, there = (

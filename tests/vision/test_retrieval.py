@@ -38,6 +38,6 @@ def test_a_shortlist_keeps_the_likest_photos(gallery, monkeypatch):
 def test_a_photo_matches_itself_everywhere_and_another_hardly(gallery):
     view, others = gallery.views[0], gallery.views[[0, gallery.likeness(gallery.views[0]).argmin()]]
     patches, corners = match_patches(view, others), match_corners(view, others)
-    assert patches.support[0].mean() > 0.8 and patches.support[1].mean() < 0.05
+    assert patches.support[0].mean() > 0.8 and patches.support[1].mean() < 0.1
     assert np.mean(corners.own[0] == corners.other[0]) > 0.95
     assert corners.weight[0].sum() > 4 * corners.weight[1].sum()

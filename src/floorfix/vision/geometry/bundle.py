@@ -18,6 +18,7 @@ POSITION_ERROR = 0.1  # metres, between two captures
 DEPTH_DOUBT = 4.0  # of a nearness, as a share of the usual one: a firmer prior shortens the focal length
 GIVEN, RING = np.radians([2, 2])  # the error of a heading in the survey, and of a turn within one capture
 FREE = np.radians([60, 10, 3])  # how far an unknown heading, the pitch and the roll may be from their start
+WHOLE = 3  # a pair counts as this power of its share of inliers, since many pairs only look alike
 SOLVER_STEPS = 40
 
 
@@ -48,13 +49,19 @@ def adjust(rig: Rig, ties: Ties, rough: Rough) -> Cameras:
         sightings = ties.sightings(part, own, focal[:, 0], usual, DEPTH_DOUBT)
         step = fit(sightings, nearness[part], offset, other, focal[:, 1], tolerance, rotation[..., 2])
         nearness[part] = step.nearness
-        return _on_both_cameras(step.information, step.gradient, hinges(own, rotation), other, offset)
+        share = ((sightings.weight / (1 + step.misfit / tolerance)).sum(1) / sightings.weight.sum(1))[
+            :, None
+        ] ** WHOLE
+        return _on_both_cameras(
+            step.information * share[..., None], step.gradient * share, hinges(own, rotation), other, offset
+        )
 
     for tolerance in progress(TOLERANCES, "Orienting photos"):
         blocks, pulls = map(np.concatenate, zip(*in_threads(partial(linearise, tolerance), ties.chunks())))
         usual = float(np.average(nearness.clip(0, 5 * usual), weights=ties.weight)) + 1e-3
         if len(given):
             expected[given] += np.median(values[given] - expected[given])
+            deviation[given] = GIVEN * max(tolerance / 10, 1) ** 0.5  # loose at first, to find their bias
         miss = expected - values
         stiffness = 1 / (deviation**2 + miss**2 / tolerance**0.5)
         gap = np.angle(np.exp(1j * (rig.turn[ring] - values[joints] @ (-1, 1))))

@@ -18,7 +18,8 @@ from floorfix.vision.geometry.rig import Rig, Ties
 DEVIATION = np.array([0.5, 0.5, 0.05, *np.radians([60, 10, 3]), 1e-3])
 DEPTH_DOUBT = 0.4
 OWN_VOTE, SPREADING_STEPS = 0.15, 20  # the rest of a photo's heading comes from its partners
-RING_WEIGHT = 10.0  # inliers that a turn within one capture is worth
+RING_WEIGHT = 3000.0  # what a turn within one capture is worth: several good pairs
+VOTES_ERROR = np.radians(15)  # a smaller bias is left to the bundle, which measures it better
 AGREEMENT = 0.5  # headings that agree less with the votes follow some other convention, and are set aside
 
 
@@ -42,14 +43,15 @@ def rough_headings(rig: Rig, ties: Ties) -> Rough:
     poses = Poses(*map(np.concatenate, zip(*in_threads(relate, ties.chunks()))))
     seen, turn = poses.values[:, :2] @ (1, 1j), np.exp(1j * poses.values[:, 3])
     planned = (rig.position[ties.second] - rig.position[ties.first]) @ (1, 1j, 0)
-    vote = poses.inliers * np.sign(planned) * seen.conj()
+    trust = poses.inliers**2  # a pair with few is as likely false as true
+    vote = trust * np.sign(planned) * seen.conj()
     votes = np.zeros(len(focal), complex)
     np.add.at(votes, np.r_[ties.first, ties.second], np.r_[vote, vote * turn])
 
     ring = np.flatnonzero(rig.turn)
     onward = csr_array(
         (
-            np.r_[poses.inliers * turn, RING_WEIGHT * np.exp(1j * rig.turn[ring])],
+            np.r_[trust * turn, RING_WEIGHT * np.exp(1j * rig.turn[ring])],
             (np.r_[ties.second, ring + 1], np.r_[ties.first, ring]),
         ),
         (len(focal),) * 2,
@@ -62,6 +64,6 @@ def rough_headings(rig: Rig, ties: Ties) -> Rough:
     given = ~np.isnan(rig.heading)
     agreement = voted[given] @ np.exp(-1j * rig.heading[given])
     given &= abs(agreement) >= AGREEMENT * abs(voted[given]).sum()
-    bias = float(np.angle(agreement)) if given.any() else 0.0
+    bias = float(np.angle(agreement)) if given.any() and abs(np.angle(agreement)) > VOTES_ERROR else 0.0
     nearness = float(np.median(abs(seen / planned))) + 1e-3
     return Rough(np.where(given, rig.heading + bias, np.angle(voted)), given, bias, nearness)

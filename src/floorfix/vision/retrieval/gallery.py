@@ -33,7 +33,9 @@ class Gallery:
         capture = np.repeat(np.arange(len(captures)), [len(capture.photos) for capture in captures])
         (floor, xy), ids = positions(captures), [each.id for each in captures]
         signs, words = views["signs"].transpose(1, 2, 0).copy(), views["words"].T.astype(np.int8, order="C")
-        return cls(ids, views, capture, floor[capture], xy[capture], signs, words, words.sum(0, "f4") ** 0.5)
+        return cls(
+            ids, views, capture, floor[capture], xy[capture], signs, words, words.sum(0, "f4").clip(1) ** 0.5
+        )
 
     def __len__(self) -> int:
         return len(self.capture)
@@ -60,7 +62,7 @@ class Gallery:
             signs, shared = self.signs.take(photos, 2)[words], self.words.take(photos, 1)[words]
             differing = np.bitwise_count(signs ^ view["signs"][words, :, None]).sum(1, dtype=np.int16)
             agreement = ((DIMENSIONS // 2 - differing) * shared).sum(0, dtype=np.int16)
-            return agreement / (self.norms[photos] * (DIMENSIONS / 2 * len(words) ** 0.5))
+            return agreement / (self.norms[photos] * (DIMENSIONS / 2 * max(len(words), 1) ** 0.5))
         photos, likeness = np.arange(len(self)), np.zeros(len(self), np.float32)
         if len(self) > SHORTLIST:
             rough = np.zeros(len(self), np.int16)

@@ -58,7 +58,8 @@ def verify(gallery: Gallery, views: Sequence[np.ndarray], ranked: Sequence[Ints]
         matches = [
             PatchMatches(*map(np.concatenate, zip(*both))) for both in zip(matches, match(slice(FIRST, None)))
         ]
-    scored = [scores(found, rare) for found, rare in zip(matches, rarities)]
+    rivals = min(len(ranked[0]) / RANKED, 1)  # to beat the few photos of a tiny survey proves less
+    scored = [rivals * scores(found, rare) for found, rare in zip(matches, rarities)]
     orders = [np.argsort(-score, kind="stable") for score in scored]
     return [Candidates(photos[order], score[order]) for photos, score, order in zip(ranked, scored, orders)]
 

@@ -29,6 +29,8 @@ class Vocabulary:
         """Turn a FEATURES record into a VIEW."""
         view, frame = np.zeros((), VIEW), features["frame"]
         view["frame"] = frame
+        if frame["blank"]:
+            return view
         patches = descriptors(features, self.drift, self.axes)
         view["patches"][: len(patches)] = pack(patches)
 
