@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint benchmark
+.PHONY: demo test lint wheel benchmark
 
 demo: .venv/installed
 	$(BIN)/floorfix demo
@@ -16,6 +16,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+
+wheel:
+	$(PYTHON) .ci/wheel.py
 
 benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks

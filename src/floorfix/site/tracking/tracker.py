@@ -101,6 +101,8 @@ def _advance(memory: Memory, query: Capture, alone: Belief, ground: Ground) -> _
         start = Forecast(places, places["position"], step.unknown_rate)
         places, agreement = correct(ahead or start, alone, ground)
         belief = _believed(places, agreement, alone) if ahead else alone
+        if step.driven:  # odometry's frame is turned, not stretched
+            places["rate"] /= np.where(abs(places["rate"]) > 0.5, abs(places["rate"]), 1)
     elif ahead:
         places = ahead.places
         sure = step.driven and places["weight"] @ places["variance"] < FARTHEST_GUESS**2

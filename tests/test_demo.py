@@ -1,9 +1,12 @@
 import json
 import os
+import re
 import shlex
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 from urllib.request import urlopen
 
 import numpy as np
@@ -16,6 +19,7 @@ from floorfix.simulation.demo import demo
 from floorfix.simulation.presets import PRESETS
 from floorfix.simulation.robot import CAMERA_MOUNT, Drive
 
+PAGES = [Path(__file__).parents[1] / "README.md", *sorted(Path(__file__).parents[1].glob("docs/*.md"))]
 DESIGN = replace(PRESETS["small"], spacing=3.5, queries=9)  # the demo's building, surveyed in less time
 
 
@@ -80,3 +84,21 @@ def test_a_folder_in_use_is_left_alone(cli, tmp_path):
     (tmp_path / "office.site").write_text("mine")
     run = cli("demo", "-o", tmp_path)
     assert run.code and "not empty" in run.err and (tmp_path / "office.site").read_text() == "mine"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_manuals_examples_run_and_its_links_lead_somewhere(page, folder, tmp_path):
+    """`sh` and `python` blocks are run. `console` and `text` blocks need a server or the reader's own files."""
+    shutil.copytree(folder, tmp_path / "demo")
+    text, path = page.read_text("utf-8"), f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    for language, runner in ("sh", ["sh", "-ec"]), ("python", [sys.executable, "-c"]):
+        script = "".join(re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE))
+        run = subprocess.run(
+            [*runner, script], cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True
+        )
+        assert run.returncode == 0, run.stderr.decode()
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+        target = page.parent / (file or page.name)
+        assert target.is_file(), file
+        headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE) if anchor else [""]
+        assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
