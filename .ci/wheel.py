@@ -13,7 +13,7 @@ CHECKOUT = Path(__file__).resolve().parents[1]
 
 
 def try_serving(command: list[Path | str], folder: Path) -> None:
-    """The page, all that it names, and the site's description must load, with the model's hub out of reach."""
+    """The page, all that it names, and the site's description must load, with no model hub."""
     offline = os.environ | {"HF_HUB_OFFLINE": "1"}
     with subprocess.Popen(
         command, cwd=folder, env=offline, stdout=subprocess.PIPE, encoding="utf-8"

@@ -88,7 +88,7 @@ def test_a_folder_in_use_is_left_alone(cli, tmp_path):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_manuals_examples_run_and_its_links_lead_somewhere(page, folder, tmp_path):
-    """`sh` and `python` blocks are run. `console` and `text` blocks need a server or the reader's own files."""
+    """`sh` and `python` blocks are run. `console` and `text` blocks need a server, or users' own files."""
     shutil.copytree(folder, tmp_path / "demo")
     text, path = page.read_text("utf-8"), f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     for language, runner in ("sh", ["sh", "-ec"]), ("python", [sys.executable, "-c"]):

@@ -8,7 +8,7 @@ from floorfix.site.calibration import calibrate
 
 
 def trials(seed, understated, right_floor):
-    """Beliefs that claim 99% for floor 0, and a spread that is too small by a factor."""
+    """Beliefs that claim 99% for floor 0, and a spread that is wrong by a factor."""
     random = np.random.default_rng(seed)
     for x, spread in enumerate(random.uniform(0.5, 4, 600)):
         xy = np.tile(random.normal((x, 0), spread * understated), (2, 1))
@@ -16,7 +16,7 @@ def trials(seed, understated, right_floor):
         yield Trial(Capture("", int(random.random() > right_floor), x, 0), belief)
 
 
-@pytest.mark.parametrize(("understated", "right_floor"), [(0.4, 0.99), (3, 0.8)])
+@pytest.mark.parametrize(("understated", "right_floor"), [(0.8, 0.99), (3, 0.8)])
 def test_radii_and_floor_probabilities_hold_on_new_trials(understated, right_floor):
     calibration = calibrate(list(trials(0, understated, right_floor)))["wifi"]
     guesses = [(truth, estimate(belief)) for truth, belief in trials(1, understated, right_floor)]

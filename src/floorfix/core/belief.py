@@ -41,9 +41,6 @@ class Belief:
             heading=None if self.heading is None else self.heading[places],
         )
 
-    def strongest(self, count: int) -> Self:
-        return self.only(np.argsort(-self.weight, kind="stable")[:count])
-
     def thinned(self, count: int) -> Self:
         """Keep about `count` places: the heavy ones as they are, and an even sample of the rest."""
         if len(self) <= count:

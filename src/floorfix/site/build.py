@@ -23,6 +23,8 @@ def build(
 ) -> Site:
     """Learn a survey, calibrate on held-out parts of it, and write the site to `output` if one is given."""
     learner = load_method(method)
+    if settings.ray and method != "default":
+        raise FloorfixError(f"only the default method can use a Ray cluster, and {method} cannot")
     if output is not None:
         check_replaceable(Path(output))
     if not isinstance(survey, Survey):

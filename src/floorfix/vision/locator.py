@@ -25,15 +25,13 @@ from floorfix.vision.retrieval.search import rank, verify
 from floorfix.vision.retrieval.twins import floor_odds
 from floorfix.vision.retrieval.vocabulary import Vocabulary
 
-POSED, FEWEST_POSED = (
-    13,
-    6,
-)  # survey photos that each view is posed beside: the first, less the number of views
+POSED = 13  # less the number of views: the survey photos that each view is posed beside
+FEWEST_POSED = 6
 SHARPNESS = 3  # the power of a place's support that gives its weight
 ENOUGH = 8.0  # support × agreeing photos, for each view: about 1 in 50 photos of other buildings reach it
 LEAST_DOUBT = 0.003
 POSED_INLIERS = 5.0  # with fewer, a fix rests on likeness alone, and is calibrated apart
-POSE, LIKENESS = "pose", "likeness"
+POSE, LIKENESS = "pose", "likeness"  # the two kinds of evidence
 TWIN_REACH = 1.7  # spacings around a position within which floors are compared
 
 

@@ -13,11 +13,8 @@ GOOD = 0.25  # a measurement this sure, as a share of the usual nearness, counts
 GRID = np.linspace(-0.5, 0.5, 16, dtype=np.float32)  # across a picture, in diagonals
 BLUR = 0.06  # diagonals over which measurements stand in for a corner that has none
 OWN = 4.0  # how much more a corner's own measurements count than those around it
-UNMEASURED, UNMEASURED_DOUBT, UNMEASURED_WEIGHT = (
-    1.45,
-    0.6,
-    0.25,
-)  # near things are the ones that fail to match
+# A corner without a measurement is guessed nearer than the photo's others, since near things fail to match.
+UNMEASURED, UNMEASURED_DOUBT, UNMEASURED_WEIGHT = 1.45, 0.6, 0.25
 LEAST_DOUBT = 0.12
 
 

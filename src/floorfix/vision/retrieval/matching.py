@@ -15,10 +15,8 @@ RIVALRY = 11.0  # how fast a patch's credit goes to the candidate that matches i
 REPEAT = 0.5  # the similarity above which two patches of one photo count as the same pattern
 MATCHES = 64  # corners kept for each pair of photos
 REACH = 0.15  # diagonals over which a corner's neighbours count
-STRETCH, SLACK = (
-    0.6,
-    0.004,
-)  # neighbours agree if their shifts differ by this share of their distance, plus this
+# Two corners agree if their shifts differ by less than this share of their distance, plus this much.
+STRETCH, SLACK = 0.6, 0.004
 
 
 class PatchMatches(NamedTuple):

@@ -8,9 +8,7 @@ from floorfix.core.arrays import Floats
 from floorfix.vision.retrieval.grid import patches_at, smooth_basis
 from floorfix.vision.retrieval.views import BORROWED, HUES, VIEW, WORDS, pack
 
-COLOUR = (
-    0.35  # the greatest length of a descriptor's hues beside the rest: more misleads when the lamps change
-)
+COLOUR = 0.35  # the most that hues weigh in a descriptor: more misleads when the lamps change
 VIVID = 0.3  # the log ratio of two channels from which a colour counts in full
 DIM = 12  # levels added to each channel, so that the noise of dark pixels gives no colour
 OPPONENTS = np.array([[1, -1, 0], [0.5, 0.5, -1]], np.float32)  # red against green, yellow against blue
