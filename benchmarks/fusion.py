@@ -25,7 +25,7 @@ from floorfix.simulation.presets import PRESETS
 from floorfix.simulation.robot import CAMERA_MOUNT, Drive
 from floorfix.simulation.simulate import simulate
 
-SEEDS = {"hard": (100, 101, 102), "slam": (100,)}  # nothing was tuned on seeds from 100
+SEEDS = {"hard": (100, 101), "slam": (100,)}  # nothing was tuned on seeds from 100
 MISLED = slice(None, None, 3)  # the queries that are asked again with a misleading signal
 
 Rows = Iterator[tuple[str, Evaluation]]

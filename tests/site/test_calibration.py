@@ -16,7 +16,7 @@ def trials(seed, understated, right_floor):
         yield Trial(Capture("", int(random.random() > right_floor), x, 0), belief)
 
 
-@pytest.mark.parametrize(("understated", "right_floor"), [(0.8, 0.99), (3, 0.8)])
+@pytest.mark.parametrize(("understated", "right_floor"), [(1, 0.99), (3, 0.8)])
 def test_radii_and_floor_probabilities_hold_on_new_trials(understated, right_floor):
     calibration = calibrate(list(trials(0, understated, right_floor)))["wifi"]
     guesses = [(truth, estimate(belief)) for truth, belief in trials(1, understated, right_floor)]

@@ -17,10 +17,7 @@ WIDTH = 384  # of a patch's feature
 PATCHES = 256  # at most, in one photo; the time to encode is about proportional
 MOST_THREADS = 4  # for one photo
 PROVIDERS = "CUDAExecutionProvider", "CPUExecutionProvider"
-FILES = POSITIONS, GRAPH = (
-    "positions.npy",
-    "graph.onnx",
-)  # the graph comes last, and marks a folder as complete
+FILES = POSITIONS, GRAPH = "positions.npy", "graph.onnx"  # the graph is written last, and completes a folder
 
 
 def grid_shape(height: int, width: int) -> tuple[int, int]:

@@ -28,7 +28,7 @@ OVERSTATED = 2.0, 25.0
 ZOOM_STEP = 0.7  # a zoom that is misjudged moves the answer by this share of the scene's depth times as much
 
 # What a pose is off by, beyond what its matches show:
-POSITION_ERROR = 0.2  # spacings: the survey's own
+POSITION_ERROR = 0.1, 0.2  # the survey's own: in metres, and in spacings
 DEPTH_ERROR = 0.25  # a share of the way from the survey photo
 FEW_INLIERS = 2.0  # spacings, over the number of inliers
 LIKENESS_WORTH = 2  # inliers that a pair is credited with for its patches alone
@@ -65,7 +65,9 @@ def resect(gallery: Gallery, scene: Scene, views: Sequence[Matched], seen: Seque
     def opinions(zoom: float, shared_error: float) -> Opinions:
         poses = solve(sightings, expected + np.outer(unknown, np.eye(FOCAL + 1)[FOCAL]) * zoom, deviation)
         offset, inliers = poses.values[:, :2], poses.inliers / CORRELATED
-        blur = scene.spacing**2 * (POSITION_ERROR**2 + (FEW_INLIERS / (inliers + 1)) ** 2)
+        blur = POSITION_ERROR[0] ** 2 + scene.spacing**2 * (
+            POSITION_ERROR[1] ** 2 + (FEW_INLIERS / (inliers + 1)) ** 2
+        )
         blur += np.where(oriented, DEPTH_ERROR**2, 1) * (offset**2).sum(1)
         return Opinions(
             number,
