@@ -77,8 +77,9 @@ def main(folder: Path) -> None:
         folder / "small.site",
         folder / "large.site",
     )
-    if not large.exists():
+    if not small.exists():
         build(Survey(museum + scans(0, SCANS, 0)), small)
+    if not large.exists():
         build_watched(airport(museum), large)
     print(f"opens in {seconds(Site.open, large):.2f} s (target 1)")
     sites, queries = (
@@ -94,10 +95,17 @@ def main(folder: Path) -> None:
             *(lambda q, site=site: site.locate(q.photos, q.scan) for site in sites), asked
         )
         show(name, ours, "the small site", peer, 0.5)
-    for name, shortlist in ("the shortlist", SHORTLIST), ("a full search", PHOTOS):
-        with patch("floorfix.vision.retrieval.gallery.SHORTLIST", shortlist):
-            error = evaluate(sites[0], queries).score.error_2d
-        print(f"museum's queries with {name}: mean {error.mean:.2f}, median {error.median:.2f}", flush=True)
+    shortlist_cost()
+
+
+def shortlist_cost() -> None:
+    """The airport's photos repeat, so try a real site with a shortlist that is as small a share of it."""
+    site = build(DATA / "supermarket" / "survey")
+    queries = read_queries(DATA / "supermarket" / "queries", with_positions=True)
+    share = len(site.layout.ids) * SHORTLIST // PHOTOS
+    with patch("floorfix.vision.retrieval.gallery.SHORTLIST", share):
+        error = evaluate(site, queries).score.error_2d
+    print(f"supermarket with a shortlist of {share}: mean {error.mean:.2f}, median {error.median:.2f}")
 
 
 if __name__ == "__main__":
