@@ -122,15 +122,12 @@ class WifiLocator:
 
     @classmethod
     def restore(cls, state: State, settings: Settings) -> Self:
-        parts = {"radio_map": RadioMap, "neighbours": Neighbours}
-        return cls(
-            **state
-            | {"classifier": FloorClassifier(**state["classifier"])}
-            | {
-                name: kind(**state[name] | {"table": Blocks(**state[name]["table"])})
-                for name, kind in parts.items()
-            }
-        )
+        parts: State = {
+            name: kind(**state[name] | {"table": Blocks(**state[name]["table"])})
+            for name, kind in (("radio_map", RadioMap), ("neighbours", Neighbours))
+        }
+        parts["classifier"] = FloorClassifier(**state["classifier"])
+        return cls(**state | parts)
 
 
 def _plain(value: Any) -> Any:

@@ -33,7 +33,7 @@ def rank(
         best = np.maximum.reduceat(likeness, gallery.first, axis=1)[:, gallery.capture]
         likeness += (likeness == best) * (best.sum(0) - best) * COMPANY
     among = np.arange(len(gallery)) if allowed is None else np.flatnonzero(allowed)
-    ranked = []
+    ranked: list[Ints] = []
     for row in likeness:
         photos = among[_greatest(row[among], 4 * RANKED)]
         if hint is not None and len(hint):
@@ -51,17 +51,17 @@ def verify(gallery: Gallery, views: Sequence[np.ndarray], ranked: Sequence[Ints]
         return list(in_threads(lambda task: match_patches(task[0], gallery.views[task[1]]), tasks))
 
     matches, rarities = match(slice(FIRST)), [rarity(view) for view in views]
-    if (
-        max(((found.support * found.similarity) @ rare).max() for found, rare in zip(matches, rarities))
-        < CONVINCING
-    ):
-        matches = [
-            PatchMatches(*map(np.concatenate, zip(*both))) for both in zip(matches, match(slice(FIRST, None)))
-        ]
+    shown = [(found.support * found.similarity) @ rare for found, rare in zip(matches, rarities)]
+    if np.max(shown) < CONVINCING:
+        matches = [_joined(*both) for both in zip(matches, match(slice(FIRST, None)))]
     rivals = min(len(ranked[0]) / RANKED, 1)  # to beat the few photos of a tiny survey proves less
     scored = [rivals * scores(found, rare) for found, rare in zip(matches, rarities)]
     orders = [np.argsort(-score, kind="stable") for score in scored]
     return [Candidates(photos[order], score[order]) for photos, score, order in zip(ranked, scored, orders)]
+
+
+def _joined(*matches: PatchMatches) -> PatchMatches:
+    return PatchMatches._make(np.concatenate(field) for field in zip(*matches))
 
 
 def _greatest(values: Floats, count: int) -> Ints:
