@@ -13,7 +13,7 @@ from floorfix.core.capture import positions
 from floorfix.core.estimate import COVERAGE, Estimate, estimate
 from floorfix.core.holdout import spots
 
-CAUTION = 1.25  # how much wider radii are when there are too few trials to measure them
+CAUTION = 1.15  # how much wider radii are when there are too few trials to measure them
 LEAST_STRETCH = 0.95  # trials share the survey's day, light and errors, so very good ones are not believed
 FEWEST_SPOTS = 20  # fewer cannot show an error that happens once in twenty
 SMALLEST_RADIUS = 0.1  # metres: no survey's positions are better than this

@@ -42,9 +42,10 @@ def reconstruct(captures: Sequence[Capture], gallery: Gallery, calibrated: Mappi
 
     def measure(photos: np.ndarray) -> Floats:
         ties = _ties(pairs, points, photos.repeat(PARTNERS), np.tile(np.arange(PARTNERS), len(photos)), None)
-        measured = pairs.own[photos], *triangulate(rig, ties, slice(None), cameras)
-        corner, nearness, trust = (part.reshape(len(photos), -1) for part in measured)
-        own = points[photos]
+        corner, own = pairs.own[photos].reshape(len(photos), -1), points[photos]
+        nearness, trust = (
+            part.reshape(corner.shape) for part in triangulate(rig, ties, slice(None), cameras)
+        )
         return np.dstack([own.real, own.imag, pool(own, corner, nearness, trust, cameras.nearness)]).astype(
             np.float16
         )
@@ -73,7 +74,8 @@ def _freedom(xy: Floats) -> Floats:
 
 def _ties(pairs: Pairs, points: np.ndarray, first: np.ndarray, rank: np.ndarray, count: int | None) -> Ties:
     second = pairs.partner[first, rank]
-    own, other, weight = (part[first, rank, :count] for part in pairs[1:])
+    own, other = pairs.own[first, rank, :count], pairs.other[first, rank, :count]
+    weight = pairs.weight[first, rank, :count]
     return Ties(
         first, second, points[first[:, None], own], points[second[:, None], other], weight.astype("f4")
     )
