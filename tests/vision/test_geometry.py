@@ -93,7 +93,7 @@ def test_a_surveys_headings_lens_and_depths_are_recovered(told):
     assert np.median(abs((np.degrees(cameras.angles) - degrees + 180) % 360 - 180)) < 1
     assert cameras.focal == pytest.approx(0.5, rel=0.04)
     assert np.degrees(cameras.bias) == pytest.approx(-40 if told == "the walking direction" else 0, abs=3)
-    nearness, trust = triangulate(rig, ties, slice(None), cameras)
+    nearness, trust = triangulate(rig, ties, cameras)
     distance = np.linalg.norm(points - position[first, None], axis=2)
     assert np.average(abs(nearness * distance - 1), weights=trust) < 0.15
 

@@ -12,6 +12,7 @@ from floorfix.core.arrays import Floats, Ints
 from floorfix.core.scan import Scan
 
 MAX_PHOTOS = 8  # in one query
+FLOOR_GAP = 1e6  # metres: any place on the same floor is nearer than one on the next
 
 Photo: TypeAlias = Path | bytes  # an image file, or its content
 
@@ -63,3 +64,8 @@ def positions(captures: Sequence[Capture]) -> tuple[Ints, Floats]:
     """Return the floors (n,) and the positions (n, 2) in metres."""
     floors = np.array([capture.floor for capture in captures], np.int64)
     return floors, np.array([(capture.x, capture.y) for capture in captures], float).reshape(-1, 2)
+
+
+def stacked(floor: Ints, xy: Floats) -> Floats:
+    """Return (n, 3) points, among which a search for neighbours stays on one floor."""
+    return np.c_[xy, floor * FLOOR_GAP]

@@ -9,13 +9,12 @@ from scipy.spatial import KDTree
 
 from floorfix.core.arrays import Floats, Ints
 from floorfix.core.belief import Belief
-from floorfix.core.capture import Capture, positions
+from floorfix.core.capture import FLOOR_GAP, Capture, positions, stacked
 from floorfix.core.survey import Survey
 
 RANKED = 10  # the GLN paper reports recall up to this rank
 RIVALS = 4  # the runners-up whose scatter says how sure an answer is
 LEAST_SPREAD = 0.5  # metres
-FLOOR_GAP = 1e6  # metres: any place on the same floor is nearer than one on the next
 CANDIDATES = 8  # the nearest places, among which neighbours are sought
 
 
@@ -47,13 +46,13 @@ class Places:
 
     def nearest(self, floor: Ints, xy: Floats, count: int = 1) -> Ints:
         """Return the (n, count) nearest places to n positions."""
-        tree = KDTree(np.c_[self.xy, self.floor * FLOOR_GAP])
-        return tree.query(np.c_[xy, floor * FLOOR_GAP], k=range(1, count + 1))[1]
+        tree = KDTree(stacked(self.floor, self.xy))
+        return tree.query(stacked(floor, xy), k=range(1, count + 1))[1]
 
     def neighbours(self) -> Ints:
         """Return the (edges, 2) pairs of places on one floor that have no third place between them."""
         near = self.nearest(self.floor, self.xy, min(CANDIDATES + 1, len(self)))
-        points = np.c_[self.xy, self.floor * FLOOR_GAP][near]
+        points = stacked(self.floor, self.xy)[near]
         apart = np.linalg.norm(points[:, :, None] - points[:, None], axis=3)
         reach = apart[:, 0]
         between = (np.maximum(reach[:, None], apart) < reach[:, :, None]).any(axis=2)

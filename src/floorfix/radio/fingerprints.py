@@ -10,10 +10,10 @@ from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
 from floorfix.core.arrays import Floats, Ints
+from floorfix.core.capture import FLOOR_GAP, stacked
 from floorfix.core.scan import Scan
 from floorfix.radio.readings import LOUDEST, distinct
 
-STOREY = 1e6  # metres: stands for the height of a floor, so that no search for neighbours leaves it
 SPOT = 1.0  # metres: scans in a square this wide are averaged
 NEARBY = 28  # spots that are averaged to say what is heard at a place
 FALL = 5.0  # the farthest of them weighs e to the minus this
@@ -68,7 +68,7 @@ class Fingerprints:
         """Return the matrix that averages over the spots near each of (n, 3) stacked points."""
         count = min(NEARBY, self.spots.n)
         distance, spot = self.spots.query(points, np.arange(count) + 1)
-        near = distance < STOREY / 2
+        near = distance < FLOOR_GAP / 2
         farthest = np.maximum((distance * near).max(axis=1, keepdims=True), SPOT)
         weight = np.exp(-FALL * (distance / farthest) ** 2) * near + 1e-9
         weight = (weight / weight.sum(axis=1, keepdims=True)).astype(np.float32)
@@ -90,10 +90,6 @@ class Fingerprints:
             for data in ((level.data - offset).clip(1, LOUDEST), excess - offset)
         )
         return replace(self, level=even), 1 / _twins(residual)
-
-
-def stacked(floor: Ints, xy: Floats) -> Floats:
-    return np.c_[xy, floor * STOREY]
 
 
 def squares(floor: Ints, xy: Floats, size: float) -> Ints:

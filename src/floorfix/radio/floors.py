@@ -10,12 +10,13 @@ import numpy as np
 
 from floorfix.core.arrays import Floats, Ints
 from floorfix.radio.readings import Heard, strength
+from floorfix.radio.wear import JITTER, OFFSET
 
 if TYPE_CHECKING:
     from floorfix.radio.fingerprints import Fingerprints
 
 LESSONS = 4000, 20_000  # scans to learn from, least and most; a small survey's repeat, each time worn anew
-OFFSET, JITTER, MOST_LOST = 5.0, 2.0, 0.6  # how they are worn: decibels, and the share of the readings
+MOST_LOST = 0.6  # of the readings of one of them
 FREEDOM = 10.0  # scikit-learn's C
 WORTH = 1.4  # of its log odds beside the others'; worn lessons make them timid
 SUREST = 1e-3
@@ -48,7 +49,7 @@ class FloorClassifier:
         return cls(floors, (weights if len(floors) > 2 else weights * (0, 1)).astype(np.float32, order="C"))
 
     def odds(self, heard: Heard, floor: Ints) -> Floats:
-        """Return what to add to the log odds of places on of (places,) floors."""
+        """Return what to add to the log odds of places on these (places,) floors."""
         loud = strength(heard.level) * np.sqrt(heard.weight)
         odds = loud @ self.weights[heard.source] / np.sqrt(loud @ loud)
         chance = np.exp(odds - odds.max())

@@ -6,10 +6,11 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from floorfix.core.arrays import Floats, Ints
+from floorfix.core.capture import stacked
 from floorfix.core.parallel import in_threads
 from floorfix.core.progress import progress
 from floorfix.radio.blocks import SIZE, Blocks, blocked
-from floorfix.radio.fingerprints import Fingerprints, centres, squares, stacked
+from floorfix.radio.fingerprints import Fingerprints, centres, squares
 from floorfix.radio.kriging import krige
 from floorfix.radio.neighbours import Neighbours
 from floorfix.radio.radio_map import CHANCE_STEP, LEVEL_STEP, NOWHERE, RadioMap

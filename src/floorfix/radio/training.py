@@ -8,11 +8,11 @@ from threadpoolctl import threadpool_limits
 
 from floorfix.core.arrays import Floats
 from floorfix.core.belief import Trial
-from floorfix.core.capture import Capture, positions
+from floorfix.core.capture import Capture, positions, stacked
 from floorfix.core.errors import FloorfixError
 from floorfix.core.holdout import Split, splits, spots
 from floorfix.core.survey import Survey
-from floorfix.radio.fingerprints import Fingerprints, stacked
+from floorfix.radio.fingerprints import Fingerprints
 from floorfix.radio.floors import FloorClassifier
 from floorfix.radio.locator import Evidence, WifiLocator
 from floorfix.radio.mapping import draw_map, index_scans

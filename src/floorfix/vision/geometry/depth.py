@@ -18,10 +18,10 @@ UNMEASURED, UNMEASURED_DOUBT, UNMEASURED_WEIGHT = 1.45, 0.6, 0.25
 LEAST_DOUBT = 0.12
 
 
-def triangulate(rig: Rig, ties: Ties, part: slice, cameras: Cameras) -> tuple[Floats, Floats]:
-    """Return the (pairs, points) nearness of some pairs' matches, and how far to trust each."""
-    first, second, usual = ties.first[part], ties.second[part], cameras.nearness
-    sightings = ties.sightings(part, cameras.angles[first], cameras.focal[first], usual, WIDE)
+def triangulate(rig: Rig, ties: Ties, cameras: Cameras) -> tuple[Floats, Floats]:
+    """Return the (pairs, points) nearness of the pairs' matches, and how far to trust each."""
+    first, second, usual = ties.first, ties.second, cameras.nearness
+    sightings = ties.sightings(slice(None), cameras.angles[first], cameras.focal[first], usual, WIDE)
     offset, nearness = rig.position[second] - rig.position[first], sightings.nearness
     for _ in range(3):
         step = fit(sightings, nearness, offset, cameras.angles[second], cameras.focal[second], INLIER)

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from floorfix.core.arrays import Floats, Ints
+from floorfix.core.capture import FLOOR_GAP, stacked
 from floorfix.core.parallel import in_threads
 from floorfix.core.progress import progress
 from floorfix.vision.retrieval.gallery import Gallery
@@ -15,7 +16,6 @@ PARTNERS = 4
 BASELINE = 0.5  # metres: over less, the error of the positions swamps the parallax
 NEAR_SPOTS = 24  # a photo's partners are among this many spots around it, on a grid as fine as BASELINE
 OVERLAP = np.radians(55)  # photos whose headings differ by more share too little
-STOREY = 1e6  # metres that keep floors apart in one tree
 
 
 class Pairs(NamedTuple):
@@ -29,10 +29,10 @@ class Pairs(NamedTuple):
 
 def pair_up(gallery: Gallery, heading: Floats) -> Pairs:
     """`heading` is each photo's in radians, NaN where the survey gives none."""
-    cells = np.c_[gallery.xy // BASELINE, gallery.floor * STOREY]
+    cells = stacked(gallery.floor, gallery.xy // BASELINE)
     spots, spot = np.unique(cells, axis=0, return_inverse=True)
     members = np.split(spot.argsort(kind="stable"), np.bincount(spot).cumsum())
-    around = KDTree(spots).query(spots, np.arange(NEAR_SPOTS) + 1, distance_upper_bound=STOREY / 2)[1]
+    around = KDTree(spots).query(spots, np.arange(NEAR_SPOTS) + 1, distance_upper_bound=FLOOR_GAP / 2)[1]
     shape = len(gallery), PARTNERS, MATCHES
     pairs = Pairs(np.empty(shape[:2], int), *(np.empty(shape, kind) for kind in ("i2", "i2", "f2")))
 

@@ -43,9 +43,7 @@ def reconstruct(captures: Sequence[Capture], gallery: Gallery, calibrated: Mappi
     def measure(photos: np.ndarray) -> Floats:
         ties = _ties(pairs, points, photos.repeat(PARTNERS), np.tile(np.arange(PARTNERS), len(photos)), None)
         corner, own = pairs.own[photos].reshape(len(photos), -1), points[photos]
-        nearness, trust = (
-            part.reshape(corner.shape) for part in triangulate(rig, ties, slice(None), cameras)
-        )
+        nearness, trust = (part.reshape(corner.shape) for part in triangulate(rig, ties, cameras))
         return np.dstack([own.real, own.imag, pool(own, corner, nearness, trust, cameras.nearness)]).astype(
             np.float16
         )
