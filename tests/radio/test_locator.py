@@ -75,3 +75,16 @@ def test_kriging_follows_a_smooth_field_between_its_readings():
         np.zeros(200, int), xy, 40 - np.hypot(*xy.T) + random.normal(0, 3, 200), np.zeros(50, int), wanted
     )
     assert abs(level - (40 - np.hypot(*wanted.T))).mean() < 1.6  # one reading alone is off by 2.4
+
+
+def test_a_scan_of_a_few_channels_is_not_drawn_to_where_few_access_points_are():
+    """Three access points along a corridor are on the scanned channel. The others crowd one end."""
+    random, sources = np.random.default_rng(0), np.r_[0, 20, 40, np.linspace(0, 12, 40), 30:70:6]
+
+    def scan(x, count):
+        rssi = random.normal(-30 - 35 * np.log10(abs(sources - x) + 3), 2)[:count]
+        return Scan(np.flatnonzero(rssi > -85) + 1, rssi[rssi > -85])
+
+    site = build(Survey([Capture(str(x), 0, x, 0, scan=scan(x, None)) for x in np.arange(0, 60, 0.25)]))
+    errors = [abs(site.locate(wifi=scan(x, 3)).x - x) for x in np.arange(2, 18, 0.5)]
+    assert np.mean(errors) < 3  # taken for whole scans, they are 13 m off

@@ -10,7 +10,7 @@ from floorfix.core.capture import Capture
 from floorfix.evaluation.evaluate import evaluate
 
 
-@pytest.mark.parametrize("name", ["supermarket-sparse", "night", "uji", "tut1", "dsi", "library"])
+@pytest.mark.parametrize("name", ["supermarket-sparse", "night", "uji", "wifine", "tut1", "dsi", "library"])
 def test_the_reference_is_clearly_beaten_and_the_radii_hold(data, name):
     with (data / "references.csv").open() as file:
         wanted = next(row for row in csv.DictReader(file) if row["set"] == name)

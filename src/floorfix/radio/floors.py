@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 LESSONS = 4000, 20_000  # scans to learn from, least and most; a small survey's repeat, each time worn anew
 MOST_LOST = 0.6  # of the readings of one of them
 FREEDOM = 10.0  # scikit-learn's C
-WORTH = 1.4  # of its log odds beside the others'; worn lessons make them timid
+WORTH = 1.2  # of its log odds beside the others'; worn lessons make them timid
 SUREST = 1e-3
 
 
@@ -44,7 +44,10 @@ class FloorClassifier:
         )
         level = random.normal(table.data + offset, JITTER).clip(1)
         table.data = strength(level) * np.sqrt(worth[table.indices]) * (random.random(len(level)) > lost)
-        model = LogisticRegression(C=FREEDOM, fit_intercept=False, tol=1e-3, max_iter=500)
+        # Balanced, since the number of scans on a floor says nothing of where visitors are.
+        model = LogisticRegression(
+            C=FREEDOM, fit_intercept=False, class_weight="balanced", tol=1e-3, max_iter=500
+        )
         weights = model.fit(normalize(table), prints.floor[rows]).coef_.T
         return cls(floors, (weights if len(floors) > 2 else weights * (0, 1)).astype(np.float32, order="C"))
 

@@ -24,6 +24,10 @@ MATCHES = 10
 TEMPERED = 0.7  # the odds of one exact place are noisier than those of an area, and count this much
 # Hotspots travel between buildings, so a few known access points among many strange ones prove nothing.
 ENOUGH, LEAST_SHARE = 5, 0.25
+# A phone may scan only a few channels, and what it leaves out then says nothing of the place. Between these
+# shares of its nearest scans' strength lacking, a scan is more and more judged by its readings alone.
+CUT_SHORT = 0.3, 0.7
+CUT_WORTH = 1.5  # of their log likelihood
 
 
 class Evidence(NamedTuple):
@@ -33,7 +37,8 @@ class Evidence(NamedTuple):
     terms: Floats  # (terms, places)
     shortness: float
     scans: Ints  # the most alike in the survey, best first
-    floor_odds: Floats  # (places,) from the floor classifier
+    cut: float  # from 0 for a whole scan to 1 for one that was surely cut short
+    settled: Floats  # (places,) the log odds that need no learned weights
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -91,14 +96,17 @@ class WifiLocator:
 
     def weigh(self, heard: Heard, also: Ints | None = None) -> Evidence:
         """The map gives likely places and the device's offset. The scan, rid of that, finds neighbours."""
-        floor, place, prior, offset, terms = self.radio_map.match(heard, also)
+        floor, place, prior, offset, terms, *_ = match = self.radio_map.match(heard, also)
         shortness = 1 / (1 + 3 * float(heard.weight.sum()) / self.usual_worth)
         odds = score(USUAL[:, : len(terms)], terms, shortness) + prior
         chance = np.exp(np.maximum(odds - odds.max(), -30))
-        level = np.maximum(heard.level - chance @ offset / chance.sum(), 1)
-        alike = self.neighbours.nearest(heard := Heard(heard.source, level, heard.weight))
+        even = heard._replace(level=np.maximum(heard.level - chance @ offset / chance.sum(), 1))
+        alike = self.neighbours.nearest(even)
         terms = np.concatenate([terms, alike.terms(floor, place, self.radio_map.spacing)])
-        return Evidence(floor, place, prior, terms, shortness, alike.scan, self.classifier.odds(heard, floor))
+        settled = prior + self.classifier.odds(even, floor)
+        if cut := float(np.interp(alike.lacking, CUT_SHORT, (0, 1))):
+            settled += cut * CUT_WORTH * match.likelihood(heard)
+        return Evidence(floor, place, prior, terms, shortness, alike.scan, cut, settled)
 
     def conclude(self, evidence: Evidence, reason: str = "") -> Belief:
         chance = np.exp(self._odds(evidence), dtype=float)
@@ -114,7 +122,7 @@ class WifiLocator:
         ).thinned(PLACES)
 
     def _odds(self, evidence: Evidence) -> Floats:
-        odds = score(self.weights, evidence.terms, evidence.shortness) + evidence.prior + evidence.floor_odds
+        odds = (1 - evidence.cut) * score(self.weights, evidence.terms, evidence.shortness) + evidence.settled
         return odds - odds.max()
 
     def state(self) -> State:

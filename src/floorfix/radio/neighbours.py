@@ -13,6 +13,7 @@ CANDIDATE_BLOCKS = 16
 NEAREST = 48
 VOTERS = 24  # of the nearest; the others' votes would be too small to count
 VOTE_POWER = 20  # a scan's vote is its similarity to this power
+WITNESSES = 8  # of the nearest: if even one lists no more than the query does, the query is a whole scan
 FIT_POWER = 6  # and its share in the regression, which needs more scans to take part
 RIDGE = 0.025  # of the levels' whole variance
 
@@ -25,6 +26,7 @@ class Alike(NamedTuple):
     place: np.ndarray  # (nearest,) complex metres from the site's origin
     similarity: Floats  # (nearest,) 1 for the best
     blend: Floats  # (nearest,) the mixture of them that gives the query; sums to 1, and may be negative
+    lacking: float  # the share of their strength that is in access points which the query does not list
 
     def terms(self, floor: Ints, place: np.ndarray, spacing: float) -> Floats:
         """Return (3, places) evidence: the votes nearby, and nearness to the blend's position and floor."""
@@ -51,13 +53,14 @@ class Neighbours:
         source, level, weight = heard
         loud = strength(level)
         blocks, (levels,) = self.table.read(source, weight * loud, CANDIDATE_BLOCKS)
-        shared = weight @ np.minimum(strength(levels), loud[:, None])
-        similarity = shared / (self.total.take(blocks, axis=0).ravel() + weight @ loud)
+        theirs, total = strength(levels), self.total.take(blocks, axis=0).ravel()
+        similarity = weight @ np.minimum(theirs, loud[:, None]) / (total + weight @ loud)
         best = (-similarity).argsort()[: min(NEAREST, np.count_nonzero(similarity))]
         similarity = similarity[best] / similarity[best[0]]
         blend = _blend(np.maximum(levels[:, best], self.unheard), similarity**FIT_POWER, heard)
         at = blocks[best // SIZE], best % SIZE
-        return Alike(self.scan[at], self.floor[at[0]], self.place[at], similarity, blend)
+        listed = weight @ theirs[:, best[:WITNESSES]] / total[best[:WITNESSES]]
+        return Alike(self.scan[at], self.floor[at[0]], self.place[at], similarity, blend, 1 - listed.max())
 
 
 def _blend(levels: Floats, share: Floats, heard: Heard) -> Floats:

@@ -16,6 +16,8 @@ NOWHERE = -500.0  # the prior of the places that only fill a short block
 SURPRISE = 0.02  # the chance of hearing an access point where the survey never did
 SCATTER = 6.0  # decibels by which readings at one place differ: the unit of all misfits
 EVEN_DEVICE = 3.0  # readings: a device's offset is shrunk as if so many more showed none
+# For a scan that was cut short: Student's t of this scale in decibels, and a firmer hold on the offset.
+CUT_SCATTER, CUT_TAILS, CUT_EVEN_DEVICE = 4.0, 4, 10.0
 
 
 class Match(NamedTuple):
@@ -25,7 +27,16 @@ class Match(NamedTuple):
     place: np.ndarray  # (places,) complex metres from the site's origin
     prior: Floats  # (places,) log odds before any scan
     offset: Floats  # (places,) decibels that the device reads high, if it is there
-    terms: Floats  # (terms, places) kinds of evidence; `Weights` adds them up
+    terms: Floats  # (terms, places) kinds of evidence; `weights.score` adds them up
+    expected: Floats  # (readings, places) levels
+    chance: Floats  # (readings, places) of being heard
+
+    def likelihood(self, heard: Heard) -> Floats:
+        """Return the log likelihood of the readings alone, with no regard to what the scan leaves out."""
+        excess = (heard.level[:, None] - self.expected) / CUT_SCATTER
+        offset = heard.weight @ excess / (heard.weight.sum() + CUT_EVEN_DEVICE)
+        misfit = (CUT_TAILS + 1) / 2 * np.log1p(np.square(excess - offset) / CUT_TAILS)
+        return heard.weight @ (np.log(self.chance + SURPRISE) - misfit) - CUT_EVEN_DEVICE * offset**2 / 2
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -33,9 +44,7 @@ class RadioMap:
     table: Blocks  # two layers: the level when heard, and the chance of being heard
     floor: Ints  # (blocks,)
     place: np.ndarray  # (blocks, SIZE) complex metres from the site's origin
-    totals: (
-        Floats  # (3, blocks, SIZE) the prior; the strength of all access points; that of the reliable ones
-    )
+    totals: Floats  # (3, blocks, SIZE) the prior; the strength of all access points, and of the reliable
     spacing: float  # metres between places
     faintest: float  # the level about which the survey's receivers stopped hearing
 
@@ -68,9 +77,8 @@ class RadioMap:
             (reliable - weight @ (chance * loudness)) * count**-0.5,
             np.square(offset / SCATTER),
         ]
-        return Match(
-            self.floor[blocks].repeat(SIZE), self.place[blocks].ravel(), prior, offset, np.array(terms)
-        )
+        floor, place = self.floor[blocks].repeat(SIZE), self.place[blocks].ravel()
+        return Match(floor, place, prior, offset, np.array(terms), expected, chance)
 
     def blocks_near(self, floor: Ints, place: np.ndarray) -> Ints:
         """Return the blocks that hold or border any of (n,) places."""

@@ -20,7 +20,7 @@ USUAL_WORTH = 50  # held-out spots: a survey with more leans on its own trials, 
 # A held-out spot leaves a hole in the survey just where the truth is, which understates the nearest scans.
 VOTE_BONUS = 0.25
 VOTE = 7  # its column
-SHARPEN = 1.3  # most trials are worn scans, so the fit is more timid than a common scan needs
+SHARPEN = 2.2  # most trials are worn scans, so the fit is more timid than a common scan needs
 NEWTON_STEPS = 12
 PLACES_A_LESSON = 192  # the likeliest; the others add nothing to the fit
 
