@@ -18,7 +18,10 @@ from floorfix.core.parallel import in_threads
 from floorfix.core.progress import progress
 from floorfix.core.survey import Survey
 from floorfix.vision.encoding.extractor import Extractor, load_features
+from floorfix.vision.geometry.pairs import Pairs, pair_up
 from floorfix.vision.geometry.reconstruct import reconstruct
+from floorfix.vision.geometry.rig import Rig
+from floorfix.vision.groundwork import Groundwork, Shelf, first_captures
 from floorfix.vision.locator import PhotoLocator
 from floorfix.vision.retrieval.gallery import Gallery
 from floorfix.vision.retrieval.views import VIEW
@@ -38,11 +41,30 @@ def train(survey: Survey, settings: Settings) -> tuple[PhotoLocator, list[Trial]
     extractor = Extractor(settings)
     with one_blas_thread():
         files = list(progress(extractor.store(photos), "Encoding photos", len(photos)))
-        vocabulary = learn_vocabulary(_groups(captures, files))
-        gallery = Gallery.of(captures, _describe(vocabulary, files))
-        scene = reconstruct(captures, gallery, survey.cameras)
-        locator = PhotoLocator(extractor, vocabulary, gallery, scene, survey.cameras)
-        return locator, _try(locator, captures)
+        first = first_captures(captures)
+        shelf = Shelf(first, files[: _count(first)], survey.cameras)
+        work = shelf.read()
+        vocabulary = work.vocabulary if work else learn_vocabulary(_groups(first, files[: _count(first)]))
+        views = _describe(vocabulary, files)
+
+        def assemble(some: Sequence[Capture], known: Pairs | None) -> tuple[PhotoLocator, Pairs]:
+            gallery = Gallery.of(some, views[: _count(some)])
+            rig = Rig.of(some, gallery, survey.cameras)
+            pairs = pair_up(gallery, rig.heading, known)
+            return PhotoLocator(
+                extractor, vocabulary, gallery, reconstruct(rig, gallery, pairs), survey.cameras
+            ), pairs
+
+        if work is None:
+            locator, pairs = assemble(first, None)
+            shelf.write(work := Groundwork(vocabulary, pairs, _try(locator, first)))
+            if len(first) == len(captures):
+                return locator, work.trials
+        return assemble(captures, work.pairs)[0], work.trials
+
+
+def _count(captures: Sequence[Capture]) -> int:
+    return sum(len(capture.photos) for capture in captures)
 
 
 def _groups(captures: Sequence[Capture], files: Sequence[Path]) -> list[list[np.ndarray]]:

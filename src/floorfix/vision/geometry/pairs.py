@@ -27,8 +27,11 @@ class Pairs(NamedTuple):
     weight: Floats
 
 
-def pair_up(gallery: Gallery, heading: Floats) -> Pairs:
-    """`heading` is each photo's in radians, NaN where the survey gives none."""
+def pair_up(gallery: Gallery, heading: Floats, known: Pairs | None = None) -> Pairs:
+    """`heading` is each photo's in radians, NaN where the survey gives none.
+
+    The first photos may have `known` pairs, which stand unless a later photo is a better partner.
+    """
     cells = stacked(gallery.floor, gallery.xy // BASELINE)
     spots, spot = np.unique(cells, axis=0, return_inverse=True)
     members = np.split(spot.argsort(kind="stable"), np.bincount(spot).cumsum())
@@ -43,9 +46,11 @@ def pair_up(gallery: Gallery, heading: Floats) -> Pairs:
         near = near[np.argsort(-gallery.likeness(gallery.views[photo], near), kind="stable")]
         near = near[np.sort(np.unique(spot[near], return_index=True)[1])]
         partner = pairs.partner[photo] = np.r_[near, [photo] * PARTNERS][:PARTNERS]
-        pairs.own[photo], pairs.other[photo], weight = match_corners(
-            gallery.views[photo], gallery.views[partner]
-        )
+        if known and photo < len(known.partner) and (known.partner[photo] == partner).all():
+            own, other, weight = known.own[photo], known.other[photo], known.weight[photo]
+        else:
+            own, other, weight = match_corners(gallery.views[photo], gallery.views[partner])
+        pairs.own[photo], pairs.other[photo] = own, other
         pairs.weight[photo] = weight * (partner != photo)[:, None]
 
     list(progress(in_threads(pair, range(len(gallery))), "Matching photos", len(gallery)))

@@ -1,17 +1,13 @@
-"""From a survey's photos and positions to a scene: pair, orient, triangulate."""
-
-from collections.abc import Mapping, Sequence
+"""From a survey's matched photos and their positions to a scene: orient, then triangulate."""
 
 import numpy as np
 
 from floorfix.core.arrays import Floats
-from floorfix.core.capture import Capture
 from floorfix.core.parallel import in_threads
-from floorfix.core.survey import Camera
 from floorfix.vision.geometry.bundle import Cameras, adjust
 from floorfix.vision.geometry.depth import pool, triangulate
 from floorfix.vision.geometry.headings import rough_headings
-from floorfix.vision.geometry.pairs import PARTNERS, Pairs, pair_up
+from floorfix.vision.geometry.pairs import PARTNERS, Pairs
 from floorfix.vision.geometry.rig import CHUNK, Rig, Ties
 from floorfix.vision.geometry.scene import Scene
 from floorfix.vision.retrieval.gallery import Gallery
@@ -22,9 +18,8 @@ FIRMEST = 32  # matches of a pair that orient it
 LONE_SPACING, LONE_NEARNESS = 2.0, 0.25  # for a survey in which no two photos overlap
 
 
-def reconstruct(captures: Sequence[Capture], gallery: Gallery, calibrated: Mapping[str, Camera]) -> Scene:
-    rig = Rig.of(captures, gallery, calibrated)
-    pairs, points = pair_up(gallery, rig.heading), points_of(gallery.views)
+def reconstruct(rig: Rig, gallery: Gallery, pairs: Pairs) -> Scene:
+    points = points_of(gallery.views)
     for number, lens in enumerate(rig.lenses):
         points[rig.lens == number] = lens.straighten(points[rig.lens == number])
 
@@ -44,17 +39,16 @@ def reconstruct(captures: Sequence[Capture], gallery: Gallery, calibrated: Mappi
         ties = _ties(pairs, points, photos.repeat(PARTNERS), np.tile(np.arange(PARTNERS), len(photos)), None)
         corner, own = pairs.own[photos].reshape(len(photos), -1), points[photos]
         nearness, trust = (part.reshape(corner.shape) for part in triangulate(rig, ties, cameras))
-        return np.dstack([own.real, own.imag, pool(own, corner, nearness, trust, cameras.nearness)]).astype(
-            np.float16
-        )
+        pooled = pool(own, corner, nearness, trust, cameras.nearness)
+        return np.dstack([own.real, own.imag, pooled]).astype(np.float16)
 
     chunks = np.array_split(np.arange(len(gallery)), len(gallery) * PARTNERS // CHUNK + 1)
     usual_photo = int((rig.lens == np.bincount(rig.lens).argmax()).argmax())
+    tied = np.isin(gallery.capture, gallery.capture[np.r_[first, pairs.partner[first, rank]]])
     return Scene(
         cameras.angles,
         cameras.focal,
-        ~np.isnan(rig.heading)
-        | np.isin(gallery.capture, gallery.capture[np.r_[first, pairs.partner[first, rank]]]),
+        tied | ~np.isnan(rig.heading),
         np.concatenate(list(in_threads(measure, chunks))),
         spacing,
         _freedom(gallery.xy),
