@@ -9,13 +9,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
-from PIL import Image, ImageEnhance, ImageOps
+from PIL import ExifTags, Image, ImageEnhance, ImageOps
 
 from benchmarks.common import DATA
 from floorfix import Site, build, read_queries
 from floorfix.core.capture import Capture
 from floorfix.core.scan import Scan
 from floorfix.evaluation.evaluate import evaluate
+from floorfix.vision.decode import FILM_DIAGONAL
 
 PHOTOS = "supermarket", "supermarket-sparse", "museum", "night"
 WIFI = "uji", "tampere", "tut1", "dsi", "library", "wifine", "mall"
@@ -30,13 +31,15 @@ CAMERAS: dict[str, Callable[[Image.Image], Image.Image]] = {
     "rolled by 10°": lambda image: image.rotate(10, Image.Resampling.BICUBIC),
     "a quarter as bright": lambda image: ImageEnhance.Brightness(image).enhance(0.25),
 }
+ZOOMS = {"cropped to 70%": 1 / 0.7, "cropped to portrait": np.hypot(16 / 9, 1) / np.hypot(3 / 4, 1)}
 
 
-def retaken(query: Capture, camera: Callable[[Image.Image], Image.Image]) -> Capture:
-    """The photos have no EXIF, so nothing tells the locator that the lens is another."""
-    files = [io.BytesIO() for _ in query.photos]
+def retaken(query: Capture, camera: Callable[[Image.Image], Image.Image], focal: float = 0) -> Capture:
+    """Without a `focal` length, in diagonals, nothing tells the locator that the lens is another."""
+    files, exif = [io.BytesIO() for _ in query.photos], Image.Exif()
+    exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.FocalLengthIn35mmFilm] = round(focal * FILM_DIAGONAL)
     for photo, file in zip(query.photos, files):
-        camera(Image.open(photo)).save(file, "JPEG", quality=90)
+        camera(Image.open(photo)).save(file, "JPEG", quality=90, exif=exif)
     return replace(query, photos=tuple(file.getvalue() for file in files))
 
 
@@ -51,10 +54,8 @@ def reheard(queries: list[Capture]) -> Iterator[Capture]:
 
 def report(label: str, site: Site, queries: list[Capture], track=None) -> None:
     score = evaluate(site, queries, track=track).score
-    error, heading = (
-        score.error_2d,
-        f", heading {score.heading_error.median:.1f}°" if score.heading_error else "",
-    )
+    error, turn = score.error_2d, score.heading_error
+    heading = f", heading {turn.median:.1f}°" if turn else ""
     print(
         f"{label:34} mean {error.mean:.2f}, median {error.median:.2f}, floor {score.floor_accuracy:.1%}, "
         f"answered {score.answered:.1%}, within radius {score.radius_coverage:.1%}{heading}",
@@ -64,19 +65,17 @@ def report(label: str, site: Site, queries: list[Capture], track=None) -> None:
 
 def main(names: list[str]) -> None:
     for name in names or PHOTOS + WIFI:
-        site, queries = (
-            build(DATA / name / "survey"),
-            read_queries(DATA / name / "queries", with_positions=True),
-        )
+        site = build(DATA / name / "survey")
+        queries = read_queries(DATA / name / "queries", with_positions=True)
         report(name, site, queries)
         for track in ("live", "smooth") if name in WALKED else ():
             report(f"  {track}", site, queries, track)
         for label, camera in CAMERAS.items() if name.startswith("supermarket") else ():
-            report(
-                f"  {label}",
-                site,
-                [retaken(query, camera) for query in queries[:: round(len(queries) / SAMPLE)]],
-            )
+            some = queries[:: round(len(queries) / SAMPLE)]
+            report(f"  {label}", site, [retaken(query, camera) for query in some])
+            if label in ZOOMS:
+                focal = ZOOMS[label] * site.method.photos.scene.usual_focal
+                report(f"  {label}, with EXIF", site, [retaken(query, camera, focal) for query in some])
         if name == "mall":
             report("  30% of APs gone, 10 dB weaker", site, list(reheard(queries)))
         if name in FOREIGN:

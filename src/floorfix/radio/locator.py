@@ -21,7 +21,7 @@ from floorfix.radio.weights import USUAL, score
 PLACES = 64  # in a belief
 SPREAD = 0.6  # of each, in grid spacings: just enough to close the gaps between them
 MATCHES = 10
-TEMPERED = 0.7  # the odds of one exact place are noisier than those of an area, and count this much
+TEMPERED = 0.4  # the odds of one exact place are noisier than those of an area, and count this much
 # Hotspots travel between buildings, so a few known access points among many strange ones prove nothing.
 ENOUGH, LEAST_SHARE = 5, 0.25
 # A phone may scan only a few channels, and what it leaves out then says nothing of the place. Between these

@@ -19,13 +19,13 @@ HELD = np.radians([60, 9, 5])  # how a visitor's heading, pitch and roll differ 
 KNOWN_FOCAL = 0.02  # the deviation of a log focal length that has been settled
 
 # An unknown lens is tried at these log focal lengths beside the survey's, with the few best pairs.
-ZOOMS, ZOOM_PAIRS = np.arange(-2, 5) * 0.16, 4
-ANOTHER_LENS = 0.15, 0.35  # their mean and deviation: visitors' lenses are more often longer than wider
+ZOOMS, ZOOM_PAIRS = np.arange(-2, 6) * 0.16, 4
+ANOTHER_LENS = 0.68, 0.3  # its usual focal length, a phone's slightly cropped, and the deviation of its log
 SAME_LENS = 8.0  # the odds that a photo of the survey's shape, also without EXIF, comes from its camera
 # Matches share their errors of depth, and those pass for a zoom, the more so the sparser the survey. So the
 # evidence is divided by the first number, plus the second times the spacing's share of the scene's depth.
 OVERSTATED = 2.0, 25.0
-ZOOM_STEP = 0.7  # a zoom that is misjudged moves the answer by this share of the scene's depth times as much
+ZOOM_STEP = 1.1  # a zoom that is misjudged moves the answer by this share of the scene's depth times as much
 
 # What a pose is off by, beyond what its matches show:
 POSITION_ERROR = 0.1, 0.2  # the survey's own: in metres, and in spacings
@@ -84,7 +84,10 @@ def resect(gallery: Gallery, scene: Scene, views: Sequence[Matched], seen: Seque
         return opinions(0, 0)
     best = np.argsort(-sightings.weight.sum(1) - 1e3 * unknown, kind="stable")[:ZOOM_PAIRS]
     same = all(isclose(each.view["frame"]["aspect"], scene.usual_aspect, rel_tol=0.02) for each in views)
-    zoom, doubt = _zoom(Sightings(*(part[best] for part in sightings)), expected[best], deviation, same)
+    likely = log(ANOTHER_LENS[0] / scene.usual_focal)
+    zoom, doubt = _zoom(
+        Sightings(*(part[best] for part in sightings)), expected[best], deviation, likely, same
+    )
     shared_error = ZOOM_STEP * doubt / float(np.median(sightings.nearness[best[0]]))
     # A wrong lens pushes each view along its own axis, so several views agree only through the right one.
     zooms = {0.0, zoom} if same and len(views) > 1 else {zoom}
@@ -92,7 +95,9 @@ def resect(gallery: Gallery, scene: Scene, views: Sequence[Matched], seen: Seque
     return tried[0] if len(tried) == 1 else max(tried, key=lambda each: agree(each).support.max())
 
 
-def _zoom(sightings: Sightings, expected: Floats, deviation: Floats, same_shape: bool) -> tuple[float, float]:
+def _zoom(
+    sightings: Sightings, expected: Floats, deviation: Floats, likely: float, same_shape: bool
+) -> tuple[float, float]:
     """Return how the query's log focal length differs from the survey's, and the deviation of that.
 
     A longer lens looks much like a step forward. The difference is that a step moves near things more.
@@ -102,7 +107,7 @@ def _zoom(sightings: Sightings, expected: Floats, deviation: Floats, same_shape:
     poses = solve(Sightings(*(np.concatenate([part] * len(ZOOMS)) for part in sightings)), tried, deviation)
     surprise = poses.surprise.reshape(len(ZOOMS), -1).sum(1)
     surprise /= OVERSTATED[0] + OVERSTATED[1] * deviation[0] * sightings.nearness.mean()
-    chance = np.exp(-(((ZOOMS - ANOTHER_LENS[0]) / ANOTHER_LENS[1]) ** 2) / 2)
+    chance = np.exp(-(((ZOOMS - likely) / ANOTHER_LENS[1]) ** 2) / 2)
     evidence = np.exp(surprise.min() - surprise)
     same, chance = same_shape * SAME_LENS * evidence[ZOOMS == 0].item(), chance * evidence / chance.sum()
     zoom = 0.0 if same > chance.sum() else float(chance @ ZOOMS / chance.sum())
