@@ -12,6 +12,10 @@ def test_a_bag_becomes_a_map_and_the_map_a_route(cli, tmp_path):
     names = {file.name for file in (tmp_path / "out").iterdir()}
     assert names == {"trajectory.tum", "map.yaml", "map.png", "path.png", "route.csv", "route.png"}
 
+    picture = (tmp_path / "out/map.png").read_bytes()
+    run = cli("plan", tmp_path / "out", "-o", tmp_path / "out/map.csv")
+    assert run.code and "would be lost" in run.err and (tmp_path / "out/map.png").read_bytes() == picture
+
 
 def test_bad_input_gets_a_message_and_writes_nothing(cli, tmp_path):
     (tmp_path / "notes.txt").write_text("hello")

@@ -256,3 +256,12 @@ def test_a_split_bag_is_one_drive(tmp_path):
 )
 def test_a_bags_name_may_say_its_floor(tmp_path, name, floor):
     assert read_requests([tmp_path / name], {}, {})[0].floor == floor
+
+
+def test_a_folder_of_bags_is_imported_in_order_of_their_numbers(tmp_path):
+    (tmp_path / "bags").mkdir()
+    FIRST.write(tmp_path / "bags/run-10.bag")
+    GROUND.write(tmp_path / "bags/run-9")
+    import_sources([tmp_path / "bags"], tmp_path / "survey")
+    assert_placed(GROUND, tmp_path / "survey", 0)
+    assert {capture.floor for capture in of(FIRST, tmp_path / "survey")} == {1}

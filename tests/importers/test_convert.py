@@ -10,6 +10,7 @@ FILES = {
     "b.png": picture(2, (200, 100), "PNG"),
     "map.yaml": "image: a.png\nresolution: 0.05\norigin: [25.9, 48.5, 3.14]\n",
     "notes.docx": "",
+    "plan.PDF": "",
 }
 
 
@@ -42,6 +43,7 @@ def test_surveys_merge(tmp_path):
     [
         ("gone.csv", {}, "does not exist"),
         ("notes.docx", {}, "not something that floorfix imports"),
+        ("plan.PDF", {}, "save a plan as a PNG"),
         ("a.png", {}, "give its scale"),
         ("a.png", {"scale": "2"}, "(?s)no option 'scale'.*width: "),
         ("a.png", {"width": "-3"}, "a number above 0"),

@@ -5,7 +5,9 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import numpy as np
 import pytest
+from sklearn.neighbors import KNeighborsRegressor
 
 from floorfix import Settings, Site, build
 from floorfix.core.errors import FloorfixError
@@ -14,7 +16,12 @@ from floorfix.published import METHODS
 
 GLN = {"backbone": "microsoft/resnet-50", "augmentations": "1", "epochs": "100", "plan_steps": "300"}
 JVWL = {"size": "32", "width": "4", "steps": "4", "tuning_steps": "2"}
-OPTIONS = {name: GLN for name in METHODS if name.startswith("gln")} | {"jvwl": JVWL}
+OPTIONS = {name: GLN for name in METHODS if name.startswith("gln")} | {"jvwl": JVWL, "knn": {"k": "1"}}
+
+
+def run_without(package, *arguments):
+    program = f"import sys; sys.modules[{package!r}] = None; from floorfix.cli import main; main()"
+    return subprocess.run([sys.executable, "-c", program, *arguments], capture_output=True, text=True)
 
 
 def flags(method):
@@ -76,6 +83,7 @@ def test_a_query_that_lacks_a_signal_is_told_so(method, survey, queries):
         ("jvwl", "wifi-only", [], "needs photos"),
         ("wifi-then-match", "wifi-only", [], "needs photos"),
         ("wifi-then-match", "photos-only", [], "needs WiFi scans"),
+        ("knn", "photos-only", [], "needs WiFi scans"),
         ("svm", "photos-only", [], "WiFi scans at two places"),
         ("svm", "survey", ["--set=epochs=3"], "epochs=3: this method has no such option"),
         ("gln", "survey", ["--set=epochs=many"], "epochs=many: Input should be a valid integer"),
@@ -101,9 +109,22 @@ def test_a_folder_that_holds_no_backbone_is_named(survey, tmp_path):
         built(survey, "gln", backbone=str(tmp_path))
 
 
+def test_knn_agrees_with_scikit_learn(survey, queries):
+    def rows(captures):
+        return np.array([(1 + capture.scan.rssi / 105) ** np.e for capture in captures])
+
+    theirs = KNeighborsRegressor(3, weights="distance", metric="braycurtis")
+    theirs.fit(rows(survey.captures), [capture.x for capture in survey.captures])
+    fixes = built(survey, "knn", k="3").locate_all(queries)
+    assert [fix.x for fix in fixes] == pytest.approx(theirs.predict(rows(queries)), abs=1e-3)
+
+
+def test_without_the_extra_a_study_compares_the_methods_that_need_none(folders):
+    run = run_without("torch_geometric", "study", folders / "wifi-only", folders / "queries")
+    assert run.returncode == 0 and all(f"`{name}`" in run.stdout for name in ("default", "svm", "knn"))
+
+
 def test_without_torch_the_message_says_what_to_install(folders, tmp_path):
-    program = "import sys; sys.modules['torch'] = None; from floorfix.cli import main; main()"
-    command = [sys.executable, "-c", program, "build", folders / "survey", "-o", tmp_path / "a.site"]
-    run = subprocess.run([*command, "--method", "jvwl"], capture_output=True, text=True)
+    run = run_without("torch", "build", folders / "survey", "-o", tmp_path / "a.site", "--method", "jvwl")
     assert run.returncode == 1
     assert "install the `published` extra" in run.stderr and "Traceback" not in run.stderr

@@ -52,7 +52,7 @@ def test_a_method_that_does_not_suit_is_left_out_with_its_reason(cli, folders):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["-m", "knn"], "there is no method 'knn'"),
+        (["-m", "lstm"], "there is no method 'lstm'"),
         (["-m", "jvwl:hard"], "METHOD:NAME=VALUE"),
         (["-m", "jvwl:decision=firm"], "decision=firm"),
         (["--set", "epochs=3"], "none of these methods has the option epochs"),

@@ -9,6 +9,7 @@ from sample_files import A, B, picture, readings, write
 
 from floorfix import FloorfixError, read_queries, read_survey
 from floorfix.core.floor import Georeference
+from floorfix.core.survey import camera_of
 from floorfix.survey.degrees import to_metres
 
 CLEAN = {
@@ -162,3 +163,9 @@ def test_a_large_real_survey(data):
         int(rssi),
         int(age),
     )
+
+
+def test_the_letter_case_of_settings_and_devices_does_not_matter(tmp_path):
+    survey = read_survey(write(tmp_path, CLEAN | {"site.toml": CLEAN["site.toml"].title()}))
+    assert (survey.name, survey.georeference) == ("Shop", Georeference(52.5, 13.4))
+    assert camera_of("C", survey.cameras).fx == 500 and camera_of("d", survey.cameras) is None

@@ -6,6 +6,7 @@ import typer
 
 from floorfix.cli import options
 from floorfix.core.errors import FloorfixError
+from floorfix.core.files import refuse_to_replace
 from floorfix.core.fix import Fix
 from floorfix.core.progress import log
 
@@ -43,6 +44,11 @@ def run(
         raise FloorfixError("--track and --ray need --batch QUERIES")
     if batch and not (output or as_json):
         raise FloorfixError("--batch needs -o FIXES.csv, or --json")
+    if output:
+        from floorfix.survey.folder import refuse_survey_file
+
+        refuse_survey_file(output)
+        refuse_to_replace([output], filter(None, [site, wifi, *(photos or ())]))
     opened = Site.open(site, Settings(encoder, ray))
 
     if batch:

@@ -41,9 +41,8 @@ def run(
     from floorfix.evaluation.studies.report import to_json, write_report
     from floorfix.evaluation.studies.run import entrants, run_study
     from floorfix.evaluation.studies.tables import tables
-    from floorfix.site.methods import METHODS
 
-    methods = entrants(method or list(METHODS), options.named_values(set_))
+    methods = entrants(method or [], options.named_values(set_))
     cases = read_cases(study, survey, queries, seed)
     if output:
         output.mkdir(parents=True, exist_ok=True)  # a bad name fails before the slow work

@@ -2,14 +2,26 @@
 
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
+
+from floorfix.core.errors import FloorfixError
 
 
 def cache_folder() -> Path:
     home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     return Path(os.environ.get("FLOORFIX_CACHE") or home / "floorfix")
+
+
+def refuse_to_replace(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
+    """Raise if a command would write over a file that it reads, under whatever name."""
+    for output, given in product(filter(Path.exists, outputs), filter(Path.exists, inputs)):
+        if output.samefile(given):
+            raise FloorfixError(
+                f"{output}: this is one of the inputs, and would be lost; choose another name"
+            )
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """What every way of locating implements, so that build, locate, evaluate and serve work for all."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, is_dataclass
 from pathlib import Path
 from typing import Any, Protocol, Self, TypeAlias
 
@@ -11,6 +11,13 @@ from floorfix.core.survey import Survey
 
 # Nested dicts and lists of arrays, bytes and JSON values. Arrays come back read-only.
 State: TypeAlias = dict[str, Any]
+
+
+def plain(value: Any) -> Any:
+    """Turn a dataclass into a State: like `asdict`, without copying the arrays."""
+    if not is_dataclass(value):
+        return value
+    return {each.name: plain(getattr(value, each.name)) for each in fields(value)}
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,6 @@
 """A survey in memory: captures with known positions, plus floors and plans."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from math import nan
 from typing import NamedTuple
@@ -23,6 +24,12 @@ class Camera:
     distortion: tuple[float, ...] = ()  # OpenCV's order: k1, k2, p1, p2, k3
     mount_height: float = nan  # metres above the floor
     pitch: float = nan  # degrees above the horizon
+
+
+def camera_of(device: str, cameras: Mapping[str, Camera]) -> Camera | None:
+    """Tables are typed by hand, so a device's letter case may differ between them."""
+    alike = (camera for name, camera in cameras.items() if name.casefold() == device.casefold())
+    return cameras.get(device) or next(alike, None)
 
 
 class Link(NamedTuple):

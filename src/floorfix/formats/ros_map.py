@@ -39,6 +39,11 @@ def read_map(path: Path, folder: Path | None = None) -> Raster:
     return to_raster(levels, resolution, x, y, degrees(yaw))
 
 
+def map_picture(path: Path) -> Path:
+    """Return the picture of a map that `read_map` accepts."""
+    return _picture(path, yaml.load(read_text(path), yaml.BaseLoader)["image"], path.parent)
+
+
 def _picture(path: Path, name: str, folder: Path) -> Path:
     """map_saver records an absolute path, which is wrong once the two files have been moved."""
     if name.startswith("/") and (path.parent / Path(name).name).is_file():

@@ -12,12 +12,21 @@ from floorfix.formats.sheets import is_table
 IMPORTERS = {
     "plans": "a ROS map's YAML file, or a picture of a floor plan",
     "surveys": "another survey",
-    "bags": "a robot's ROS 1 or ROS 2 bag",
+    "bags": "a robot's ROS 1 or ROS 2 bag, or a folder of them",
     "icube": "the ICUBE or WCP folder",
     "ilc": "Indoor Location Competition walks",
     "video": "a video, with a table of timed waypoints",
     "photos": "a folder of photos, with a table of positions",
     "fingerprints": "a table with a column for each access point, or an archive of them (UJIIndoorLoc)",
+}
+# What to do with files that no importer reads, by their suffixes.
+ADVICE = {
+    (".pdf", ".svg", ".dwg", ".dxf"): "save a plan as a PNG or JPEG picture first",
+    (".xls", ".numbers"): "save it as .xlsx or CSV first",
+    (
+        ".clf",
+        ".log",
+    ): "a CARMEN log has no photos or WiFi; `floorfix slam` makes its map, which can be imported",
 }
 READ_TABLES = ("photos", "fingerprints")
 NEED_A_TABLE = ("video", "photos")  # a table given beside one of these holds its positions
@@ -54,10 +63,8 @@ def import_sources(sources: Sequence[Path], output: Path, options: Mapping[str, 
 def _group(sources: Sequence[Path]) -> dict[str, list[Path]]:
     kinds = {source: _kind(source) for source in sources}
     tables = [path for path, kind in kinds.items() if kind in READ_TABLES and is_table(path)]
-    if taker := next(
-        (kinds[path] for path in kinds if kinds[path] in NEED_A_TABLE and path not in tables), None
-    ):
-        kinds |= dict.fromkeys(tables, taker)
+    if takers := [kind for path, kind in kinds.items() if kind in NEED_A_TABLE and path not in tables]:
+        kinds |= dict.fromkeys(tables, takers[0])
     return {kind: [path for path in kinds if kinds[path] == kind] for kind in kinds.values()}
 
 
@@ -67,5 +74,8 @@ def _kind(source: Path) -> str:
     for name in IMPORTERS:
         if importer(name).recognises(source):
             return name
+    for suffixes, advice in ADVICE.items():
+        if {suffix.lower() for suffix in source.suffixes} & {*suffixes}:
+            raise FloorfixError(f"{source} is not something that floorfix imports: {advice}")
     kinds = "".join(f"\n  {description}" for description in IMPORTERS.values())
     raise FloorfixError(f"{source} is not something that floorfix imports, which is any of:{kinds}")

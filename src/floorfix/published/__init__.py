@@ -9,4 +9,5 @@ METHODS = {
     "jvwl": "floorfix.published.jvwl.method:Jvwl",
     "svm": "floorfix.published.jvwl.baselines:Svm",
     "wifi-then-match": "floorfix.published.jvwl.baselines:WifiThenMatch",
+    "knn": "floorfix.published.knn:Knn",
 }

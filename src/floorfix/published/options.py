@@ -40,6 +40,10 @@ class GlnOptions(Options):
     seed: int = Field(0, ge=0, lt=2**32)
 
 
+class KnnOptions(Options):
+    k: int = Field(9, ge=1, le=1000)
+
+
 class AreaOptions(Options):
     areas: int = Field(15, ge=1, le=1000)  # table 2
     best_areas: int = Field(1, ge=1)
@@ -68,5 +72,9 @@ class JvwlOptions(AreaOptions):
 def options_of(method: str) -> type[Options]:
     if method.startswith("gln"):
         return GlnOptions
-    others: dict[str, type[Options]] = {"jvwl": JvwlOptions, "wifi-then-match": AreaOptions}
+    others: dict[str, type[Options]] = {
+        "jvwl": JvwlOptions,
+        "wifi-then-match": AreaOptions,
+        "knn": KnnOptions,
+    }
     return others.get(method, Options)

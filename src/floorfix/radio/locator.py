@@ -1,14 +1,14 @@
 """The WiFi method: a scan is compared with a smooth radio map and with the survey's own scans."""
 
-from dataclasses import dataclass, fields, is_dataclass
-from typing import Any, NamedTuple, Self
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from floorfix.core.arrays import Floats, Ints
 from floorfix.core.belief import Belief, Trial
 from floorfix.core.capture import Capture
-from floorfix.core.method import Settings, State
+from floorfix.core.method import Settings, State, plain
 from floorfix.core.scan import Scan
 from floorfix.core.survey import Survey
 from floorfix.radio.blocks import Blocks
@@ -126,7 +126,7 @@ class WifiLocator:
         return odds - odds.max()
 
     def state(self) -> State:
-        return _plain(self)
+        return plain(self)
 
     @classmethod
     def restore(cls, state: State, settings: Settings) -> Self:
@@ -136,12 +136,3 @@ class WifiLocator:
         }
         parts["classifier"] = FloorClassifier(**state["classifier"])
         return cls(**state | parts)
-
-
-def _plain(value: Any) -> Any:
-    """Like `asdict`, without copying the arrays."""
-    return (
-        {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
-        if is_dataclass(value)
-        else value
-    )

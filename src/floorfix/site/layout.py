@@ -1,6 +1,6 @@
 """What a site keeps of its survey besides the signals: floors, plans, and where each capture was."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from math import isnan
 from typing import Self
@@ -10,7 +10,7 @@ import numpy as np
 from floorfix.core.arrays import Floats, Ints, Mask
 from floorfix.core.capture import positions
 from floorfix.core.floor import Floor, Georeference, Raster
-from floorfix.core.method import State
+from floorfix.core.method import State, plain
 from floorfix.core.survey import Link, Survey
 
 AREA_CELL = 4.0  # metres: a capture stands for a square this wide
@@ -87,10 +87,7 @@ class Layout:
         return {number: (index, self.xy[index] @ (1, 1j)) for number, index in groups.items()}
 
     def state(self) -> State:
-        return {name: getattr(self, name) for name in self.__dataclass_fields__} | {
-            "floors": [asdict(floor) for floor in self.floors.values()],
-            "georeference": self.georeference and asdict(self.georeference),
-        }
+        return plain(self) | {"floors": [plain(floor) for floor in self.floors.values()]}
 
     @classmethod
     def restore(cls, state: State) -> Self:

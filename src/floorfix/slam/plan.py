@@ -58,17 +58,19 @@ def plan_route(
     return Route(xy[tuple(np.transpose(corners))], np.array(stops))
 
 
-def write_route(output: Path, route: Route, occupancy: Raster) -> tuple[Path, Path]:
-    """Write a table of the corners, and a picture. `output` is either of them, or their folder."""
+def route_files(output: Path) -> tuple[Path, Path]:
+    """Return the table's path and the picture's. `output` is either of them, or their folder."""
     stem = output if output.suffix.lower() in (".csv", ".png") else output / "route"
-    table, picture = stem.with_suffix(".csv"), stem.with_suffix(".png")
+    return stem.with_suffix(".csv"), stem.with_suffix(".png")
+
+
+def write_route(table: Path, picture: Path, route: Route, occupancy: Raster) -> None:
     numbers = {corner: number for number, corner in enumerate(route.stops, 1)}
     rows = [
         {"x": x, "y": y, "point": numbers.get(n)} for n, (x, y) in enumerate(route.path.round(3).tolist())
     ]
     write_table(table, rows)
     draw_path(picture, occupancy, route.path, route.points)
-    return table, picture
 
 
 def _grid(occupancy: Raster, cell: float) -> tuple[Floats, Floats]:

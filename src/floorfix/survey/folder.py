@@ -8,6 +8,15 @@ from floorfix.core.errors import FloorfixError, Problems
 from floorfix.formats.confined import Confined
 from floorfix.formats.table import Table
 
+FILES = ("captures.csv", "wifi.csv", "floors.csv", "cameras.csv", "paths.csv", "site.toml")
+
+
+def refuse_survey_file(output: Path) -> None:
+    """Raise if a command's output would take the place of one of a survey's tables."""
+    named = output.name.lower().removesuffix(".gz") in FILES
+    if named and output.parent.is_dir() and Folder(output.parent).find("captures.csv"):
+        raise FloorfixError(f"{output}: this name belongs to the survey in that folder; choose another")
+
 
 class Folder:
     def __init__(self, path: Path) -> None:

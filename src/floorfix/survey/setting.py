@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Container, Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -31,7 +32,9 @@ def floor_number(cell: str, floors: Mapping[int, Floor] | None = None) -> int:
     if len(named) > 1:
         raise FloorfixError(f"{cell!r} is the name of more than one floor")
     if not named:
-        raise FloorfixError(f"{cell!r} is neither a whole number nor a name from floors.csv")
+        raise FloorfixError(
+            f"{cell!r} is neither a whole number nor a name from floors.csv (0 is the ground)"
+        )
     return named[0]
 
 
@@ -106,7 +109,7 @@ def read_site(folder: Folder) -> tuple[str, Georeference | None]:
     if not (path := folder.find("site.toml")):
         return "", None
     try:
-        fields = tomllib.loads(read_text(path))
+        fields = _lower_keys(tomllib.loads(read_text(path)))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise FloorfixError(f"{path}: {error}") from error
     name, where = str(fields.get("name", "")), fields.get("georeference")
@@ -115,5 +118,11 @@ def read_site(folder: Folder) -> tuple[str, Georeference | None]:
     where = {"bearing": 0} | where if isinstance(where, dict) else {}
     for key, limit in (("lat", 90), ("lon", 180), ("bearing", 360)):
         if type(where.get(key)) not in (int, float) or not abs(where[key]) <= limit:
-            raise FloorfixError(f"{path}: [georeference] needs {key}, in degrees from {-limit} to {limit}")
+            raise FloorfixError(f"{path}: [georeference] needs {key}: a bare number from {-limit} to {limit}")
     return name, Georeference(float(where["lat"]), float(where["lon"]), float(where["bearing"]))
+
+
+def _lower_keys(value: Any) -> Any:
+    return (
+        {key.lower(): _lower_keys(each) for key, each in value.items()} if isinstance(value, dict) else value
+    )

@@ -7,16 +7,16 @@ from typing import Self
 
 import numpy as np
 
-from floorfix.core.arrays import Mask
+from floorfix.core.arrays import Floats, Mask
 from floorfix.core.belief import Belief, Trial
 from floorfix.core.blas import one_blas_thread
 from floorfix.core.capture import MAX_PHOTOS, Capture, Photo
 from floorfix.core.errors import FloorfixError
-from floorfix.core.method import Settings, State
+from floorfix.core.method import Settings, State, plain
 from floorfix.core.parallel import in_threads
-from floorfix.core.survey import Camera, Survey
+from floorfix.core.survey import Camera, Survey, camera_of
 from floorfix.vision.encoding.extractor import Extractor
-from floorfix.vision.geometry.consensus import Agreement, Opinions, agree
+from floorfix.vision.geometry.consensus import Agreement, Opinions, agree, by_chance
 from floorfix.vision.geometry.lenses import Lens
 from floorfix.vision.geometry.resection import Matched, resect, sight
 from floorfix.vision.geometry.scene import Scene
@@ -28,7 +28,10 @@ from floorfix.vision.retrieval.vocabulary import Vocabulary
 POSED = 13  # less the number of views: the survey photos that each view is posed beside
 FEWEST_POSED = 6
 SHARPNESS = 3  # the power of a place's support that gives its weight
-ENOUGH = 8.0  # support × agreeing photos, for each view: about 1 in 50 photos of other buildings reach it
+ENOUGH = 7.4  # support × agreeing photos, for each view: about 1 in 40 photos of other buildings reach it
+# In a small site, any photo has a best match, and all its matches lie together. So a fix counts less unless
+# a match shows this much in its own right, and loses up to this share for the agreement that chance gives.
+SHOWN, CHANCE_COST = 3.5, 0.9
 LEAST_DOUBT = 0.003
 POSED_INLIERS = 5.0  # with fewer, a fix rests on likeness alone, and is calibrated apart
 POSE, LIKENESS = "pose", "likeness"  # the two kinds of evidence
@@ -78,18 +81,30 @@ class PhotoLocator:
         if not (views := [views[number] for number in numbers]):
             return Belief.unknown("the photo is blank")
         candidates = verify(gallery, views, rank(gallery, views, hint, allowed))
-        posed = max(POSED - len(views), FEWEST_POSED)
+        posed, camera = max(POSED - len(views), FEWEST_POSED), camera_of(device, self.cameras)
         matched = [
-            Matched(
-                number, view, Lens.of(view["frame"], self.cameras.get(device)), photos[:posed], score[:posed]
-            )
-            for number, view, (photos, score) in zip(numbers, views, candidates)
+            Matched(number, view, Lens.of(view["frame"], camera), photos[:posed], score[:posed])
+            for number, view, (photos, score, _) in zip(numbers, views, candidates)
         ]
         opinions = resect(gallery, scene, matched, list(in_threads(partial(sight, gallery, scene), matched)))
-        return self._conclude(views, opinions, agree(opinions), allowed)
+        found, shown = agree(opinions), np.concatenate([each.shown[:posed] for each in candidates])
+        strength = self._strength(opinions, found, shown) / len(views)
+        return self._conclude(views, opinions, found, strength, allowed)
+
+    def _strength(self, opinions: Opinions, found: Agreement, shown: Floats) -> float:
+        """Return the evidence for the best place, where 1 for each view is just enough to answer."""
+        best = int(found.support.argmax())
+        chance = by_chance(opinions, found, best, self.gallery.xy[:: len(self.gallery) // 1000 + 1])
+        real = min((found.members[best] * shown).max() / SHOWN, 1) ** 3 * (1 - CHANCE_COST * chance)
+        return float(found.support[best] * found.members[best].sum() * real / ENOUGH)
 
     def _conclude(
-        self, views: list[np.ndarray], opinions: Opinions, found: Agreement, allowed: Mask | None
+        self,
+        views: list[np.ndarray],
+        opinions: Opinions,
+        found: Agreement,
+        strength: float,
+        allowed: Mask | None,
     ) -> Belief:
         gallery, best = self.gallery, found.support.argmax()
         # Opinions that agree grow into the same place, and share its weight.
@@ -103,7 +118,6 @@ class PhotoLocator:
             rows = np.r_[rows[~here], [best] * len(floors)].astype(int)
             floor, weight = np.r_[floor[~here], floors], np.r_[weight[~here], chances * weight[here].sum()]
 
-        strength = found.support[best] * found.members[best].sum() / (ENOUGH * len(views))
         captures = gallery.capture[opinions.photo[np.argsort(-opinions.score, kind="stable")]]
         return Belief(
             floor,
@@ -112,20 +126,16 @@ class PhotoLocator:
             weight / weight.sum(),
             np.degrees(found.heading[rows]),
             basis=POSE if (found.members[best] * opinions.inliers).max() >= POSED_INLIERS else LIKENESS,
-            doubt=LEAST_DOUBT + (1 - 2 * LEAST_DOUBT) / (1 + float(strength) ** 3),
+            doubt=LEAST_DOUBT + (1 - 2 * LEAST_DOUBT) / (1 + strength**3),
             reason="" if strength >= 1 else "the photos match nothing in this site well enough",
             matches=tuple(gallery.ids[index] for index in dict.fromkeys(captures.tolist())),
         )
 
     def state(self) -> State:
-        parts = {name: getattr(self, name) for name in ("vocabulary", "gallery", "scene")}
         return {
             "encoder": self.encoder_name,
             "cameras": {device: asdict(camera) for device, camera in self.cameras.items()},
-            **{
-                name: {key: getattr(part, key) for key in part.__dataclass_fields__}
-                for name, part in parts.items()
-            },
+            **{name: plain(getattr(self, name)) for name in ("vocabulary", "gallery", "scene")},
         }
 
     @classmethod

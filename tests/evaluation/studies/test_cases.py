@@ -65,3 +65,11 @@ def test_the_sweep_grows_and_a_lone_floor_has_no_base():
 def test_few_shots_need_photos():
     with pytest.raises(FloorfixError, match="needs photos"):
         list(few_shot(Survey([Capture("a", x=0, y=0, scan=SCAN)]), [], 0))
+
+
+def test_queries_with_another_origin_are_moved_into_the_surveys_frame(radio, tmp_path):
+    append(tmp_path / "survey", radio.survey)
+    lat, lon = radio.survey.georeference.to_degrees(3, 4)
+    append(tmp_path / "queries", Survey([Capture("q", 0, 0.0, 0.0)], georeference=Georeference(lat, lon)))
+    [case] = read_cases("compare", tmp_path / "survey", tmp_path / "queries")
+    assert (case.queries[0].x, case.queries[0].y) == pytest.approx((3, 4), abs=1e-3)

@@ -38,7 +38,9 @@ def read_cases(study: str, survey_folder: Path, queries_folder: Path | None, see
     if not any(capture.photos or capture.scan for capture in survey.captures):
         raise FloorfixError(f"{survey_folder} has neither photos nor WiFi scans")
     if queries_folder is not None:
-        queries = read_queries(queries_folder, with_positions=True, floors=survey.floors)
+        queries = read_queries(
+            queries_folder, with_positions=True, floors=survey.floors, georeference=survey.georeference
+        )
     elif study == "unseen":
         queries = []
     else:

@@ -17,7 +17,7 @@ from floorfix.evaluation.metrics import Errors, Score, recall
 from floorfix.evaluation.studies.cases import Case
 from floorfix.published.options import options_of
 from floorfix.site.build import build
-from floorfix.site.methods import load_method
+from floorfix.site.methods import METHODS, load_method
 
 
 class Entrant(NamedTuple):
@@ -43,14 +43,18 @@ class Result:
 
 
 def entrants(labels: Sequence[str], shared: Mapping[str, str]) -> list[Entrant]:
-    """Check every method and option before any slow work. A shared option goes to each method that has it."""
+    """Check every method and option before any slow work. A shared option goes to each method that has it.
+
+    No labels means all methods, of which those that are not installed are later left out.
+    """
     found = []
-    for label in dict.fromkeys(labels):
+    for label in dict.fromkeys(labels or METHODS):
         method, _, listed = label.partition(":")
         pairs = [pair.partition("=") for pair in listed.split(",") if pair]
         if not all(equals for _, equals, _ in pairs):
             raise FloorfixError(f"{label}: write a method as METHOD or METHOD:NAME=VALUE,NAME=VALUE")
-        load_method(method)
+        if labels:
+            load_method(method)
         options = _taken_by(method, shared) | {name.strip(): value.strip() for name, _, value in pairs}
         options_of(method).parse(options)
         found.append(Entrant(label, method, options))

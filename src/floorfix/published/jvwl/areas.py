@@ -8,13 +8,10 @@ import numpy as np
 from sklearn.cluster import KMeans
 
 from floorfix.core.arrays import Floats, Ints
-from floorfix.core.belief import Belief
 from floorfix.core.capture import Capture
 from floorfix.core.method import State
 from floorfix.published.jvwl.svm import PointSvm
 from floorfix.published.places import Places
-
-UNHEARD = Belief.unknown("the scan has no access point of this site")
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,12 +13,13 @@ from floorfix.core.errors import FloorfixError
 from floorfix.core.method import Settings, State
 from floorfix.core.progress import progress
 from floorfix.core.survey import Survey
-from floorfix.published.jvwl.areas import UNHEARD, Areas
+from floorfix.published.jvwl.areas import Areas
 from floorfix.published.jvwl.catalogue import catalogue, photos_of
 from floorfix.published.jvwl.svm import PointSvm
 from floorfix.published.options import AreaOptions, Options
 from floorfix.published.photos import picture
 from floorfix.published.places import Places
+from floorfix.published.scans import UNHEARD
 from floorfix.published.trials import with_trials
 
 SIDE, KEYPOINTS = 256, 300  # of each photo; the side allows about 590 by 440 pixels

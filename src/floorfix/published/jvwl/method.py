@@ -14,13 +14,14 @@ from floorfix.core.errors import FloorfixError
 from floorfix.core.method import Settings, State
 from floorfix.core.progress import progress
 from floorfix.core.survey import Survey
-from floorfix.published.jvwl.areas import UNHEARD, Areas
+from floorfix.published.jvwl.areas import Areas
 from floorfix.published.jvwl.catalogue import catalogue, photos_of
 from floorfix.published.jvwl.combogan import Domain, encoder
 from floorfix.published.jvwl.training import Albums, Recipe, fine_tune, network_input, pretrain
 from floorfix.published.options import JvwlOptions
 from floorfix.published.photos import picture
 from floorfix.published.places import Places
+from floorfix.published.scans import UNHEARD
 from floorfix.published.tensors import loaded, square, weights
 from floorfix.published.trials import with_trials
 

@@ -17,8 +17,8 @@ from floorfix.core.holdout import spots
 from floorfix.core.method import State
 from floorfix.core.scan import Scan
 from floorfix.published.places import Places
+from floorfix.published.scans import addresses_in, strengths
 
-SILENCE = -105  # dBm: what an access point that is not heard counts as
 PENALTY = 10  # the SVM's C
 MOST_POINTS = 1000  # there is a machine for each pair of points, so a denser survey is merged into cells
 SLOPES = (1, 2, 4, 8, 16, 32)  # tried for the sigmoid that turns a margin into a probability
@@ -43,7 +43,7 @@ class PointSvm:
         if not captures or (point := reference_points(captures)).max() == 0:
             raise FloorfixError("this method needs a survey with WiFi scans at two places or more")
         scans = [capture.scan for capture in captures if capture.scan]
-        addresses = np.unique(np.concatenate([scan.address for scan in scans]))
+        addresses = addresses_in(scans)
         features = fingerprints(scans, addresses)
         variance = features.power(2).mean(axis=0) - features.mean(axis=0) ** 2
         gamma = 1 / float(max(variance.sum(), 1e-6))
@@ -104,19 +104,12 @@ def reference_points(captures: Sequence[Capture]) -> Ints:
 
 
 def fingerprints(scans: Sequence[Scan], addresses: Ints) -> csr_array:
-    """Return (scans, access points). Repeated readings are averaged.
+    """Return (scans, access points).
 
     Strengths are squared and scaled to unit length, since weak readings and a phone's gain mislead. On
     held-out parts of three real surveys, that lowered the error by 2 to 14%.
     """
-    row = np.repeat(np.arange(len(scans)), [len(scan) for scan in scans])
-    address = np.concatenate([scan.address for scan in scans])
-    strength = np.clip(1 - np.concatenate([scan.rssi for scan in scans]) / SILENCE, 0, 1)
-    known = np.isin(address, addresses)
-    cells = row[known].astype(np.int32), np.searchsorted(addresses, address[known]).astype(np.int32)
-    shape = len(scans), len(addresses)
-    readings = csr_array((np.ones(known.sum()), cells), shape)
-    return normalize((csr_array((strength[known], cells), shape) * readings.power(-1)).power(2))
+    return normalize(strengths(scans, addresses).power(2))
 
 
 def couple(margins: Floats, slope: float) -> Floats:

@@ -44,7 +44,7 @@ def agree(opinions: Opinions) -> Agreement:
     for _ in range(STEPS):
         gap = xy - centre[:, None]
         misfit = _misfit(gap, covariance + doubt[:, None])
-        members = (1 + misfit / TAILS) ** -2
+        members = _agreement(misfit)
         pull = members * (score / score.max() + 1e-6) ** 0.5
         pull /= pull.max(1, keepdims=True)
         doubt = np.linalg.inv(np.tensordot(pull, information, 1))
@@ -59,13 +59,18 @@ def agree(opinions: Opinions) -> Agreement:
     return Agreement(centre, spread, np.where(sure, np.angle(facing), np.nan), support, members)
 
 
+def by_chance(opinions: Opinions, found: Agreement, place: int, anywhere: Floats) -> float:
+    """Return how well an opinion would agree with a place if it stood at any of (n, 2) positions."""
+    variance = np.median(np.trace(opinions.covariance, axis1=1, axis2=2)) / 2 + found.spread[place] ** 2
+    return float(_agreement(((anywhere - found.xy[place]) ** 2).sum(1) / variance).mean())
+
+
+def _agreement(misfit: Floats) -> Floats:
+    return (1 + misfit / TAILS) ** -2
+
+
 def _misfit(gap: Floats, covariance: Floats) -> Floats:
     """Mahalanobis's squared distance, written out for the plane."""
-    x, y, a, b, c = (
-        gap[..., 0],
-        gap[..., 1],
-        covariance[..., 0, 0],
-        covariance[..., 0, 1],
-        covariance[..., 1, 1],
-    )
+    x, y = gap[..., 0], gap[..., 1]
+    a, b, c = covariance[..., 0, 0], covariance[..., 0, 1], covariance[..., 1, 1]
     return (c * x * x - 2 * b * x * y + a * y * y) / (a * c - b * b)

@@ -25,7 +25,8 @@ SAME_LENS = 8.0  # the odds that a photo of the survey's shape, also without EXI
 # Matches share their errors of depth, and those pass for a zoom, the more so the sparser the survey. So the
 # evidence is divided by the first number, plus the second times the spacing's share of the scene's depth.
 OVERSTATED = 2.0, 25.0
-ZOOM_STEP = 1.1  # a zoom that is misjudged moves the answer by this share of the scene's depth times as much
+# A zoom that is misjudged moves the answer by this share of the scene's depth times as much:
+ZOOM_STEP = 0.65, 1.1  # when the lens is taken for the survey's own, and for another
 
 # What a pose is off by, beyond what its matches show:
 POSITION_ERROR = 0.1, 0.2  # the survey's own: in metres, and in spacings
@@ -88,7 +89,7 @@ def resect(gallery: Gallery, scene: Scene, views: Sequence[Matched], seen: Seque
     zoom, doubt = _zoom(
         Sightings(*(part[best] for part in sightings)), expected[best], deviation, likely, same
     )
-    shared_error = ZOOM_STEP * doubt / float(np.median(sightings.nearness[best[0]]))
+    shared_error = ZOOM_STEP[zoom != 0] * doubt / float(np.median(sightings.nearness[best[0]]))
     # A wrong lens pushes each view along its own axis, so several views agree only through the right one.
     zooms = {0.0, zoom} if same and len(views) > 1 else {zoom}
     tried = [opinions(each, shared_error) for each in sorted(zooms)]

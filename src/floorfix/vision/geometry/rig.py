@@ -8,7 +8,7 @@ import numpy as np
 
 from floorfix.core.arrays import Floats, Ints
 from floorfix.core.capture import Capture
-from floorfix.core.survey import Camera
+from floorfix.core.survey import Camera, camera_of
 from floorfix.vision.geometry.lenses import Lens
 from floorfix.vision.geometry.projection import Sightings, rays, rotations
 from floorfix.vision.retrieval.gallery import Gallery
@@ -29,7 +29,7 @@ class Rig:
 
     @classmethod
     def of(cls, captures: Sequence[Capture], gallery: Gallery, cameras: Mapping[str, Camera]) -> Self:
-        given = [cameras.get(capture.device) for capture in captures]
+        given = [camera_of(capture.device, cameras) for capture in captures]
         heading, z, pitch, count = np.array(
             [
                 (capture.heading, capture.z, camera.pitch if camera else np.nan, len(capture.photos))

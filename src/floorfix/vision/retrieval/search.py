@@ -22,6 +22,7 @@ class Candidates(NamedTuple):
 
     photos: Ints
     score: Floats  # about the number of patches that the photo explains better than the others do
+    shown: Floats  # about the number that it shows in the same arrangement, whatever the others do
 
 
 def rank(
@@ -51,13 +52,18 @@ def verify(gallery: Gallery, views: Sequence[np.ndarray], ranked: Sequence[Ints]
         return list(in_threads(lambda task: match_patches(task[0], gallery.views[task[1]]), tasks))
 
     matches, rarities = match(slice(FIRST)), [rarity(view) for view in views]
-    shown = [(found.support * found.similarity) @ rare for found, rare in zip(matches, rarities)]
-    if np.max(shown) < CONVINCING:
+    if np.max(list(map(_shown, matches, rarities))) < CONVINCING:
         matches = [_joined(*both) for both in zip(matches, match(slice(FIRST, None)))]
     rivals = min(len(ranked[0]) / RANKED, 1)  # to beat the few photos of a tiny survey proves less
-    scored = [rivals * scores(found, rare) for found, rare in zip(matches, rarities)]
-    orders = [np.argsort(-score, kind="stable") for score in scored]
-    return [Candidates(photos[order], score[order]) for photos, score, order in zip(ranked, scored, orders)]
+    candidates = []
+    for photos, found, rare in zip(ranked, matches, rarities):
+        order = np.argsort(-(score := rivals * scores(found, rare)), kind="stable")
+        candidates.append(Candidates(photos[order], score[order], _shown(found, rare)[order]))
+    return candidates
+
+
+def _shown(found: PatchMatches, rare: Floats) -> Floats:
+    return (found.support * found.similarity) @ rare
 
 
 def _joined(*matches: PatchMatches) -> PatchMatches:
