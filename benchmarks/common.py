@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any
 import psutil
 
 DATA = Path(os.environ.get("FLOORFIX_DATA") or Path(__file__).parents[2] / "shared" / "data")
+FLOORFIX = sys.executable, "-m", "floorfix"
 
 
 def seconds(work: Callable[..., Any], *arguments: Any) -> float:
@@ -40,12 +42,13 @@ def show(work: str, ours: float, peer_name: str, peer: float, target: float) -> 
     )
 
 
-def peak_megabytes(*command: str | Path) -> float:
-    """Run a command, and return the most memory that it had resident."""
-    child, peak = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL), 0
+def run(*command: str | Path) -> tuple[float, float]:
+    """Run a command. Return its seconds, and the most megabytes that it had resident."""
+    start, peak = time.perf_counter(), 0
+    child = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while child.poll() is None:
         peak = max(peak, child.memory_info().rss)
-        time.sleep(0.05)
+        time.sleep(0.01)
     if child.returncode:
         raise subprocess.CalledProcessError(child.returncode, command)
-    return peak / 1e6
+    return time.perf_counter() - start, peak / 1e6

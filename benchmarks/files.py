@@ -3,7 +3,6 @@
 import csv
 import gzip
 import io
-import subprocess
 import sys
 from collections import defaultdict
 from pathlib import Path
@@ -13,20 +12,11 @@ import numpy as np
 import polars as pl
 from PIL import Image
 
-from benchmarks.common import DATA, show, side_by_side
+from benchmarks.common import DATA, run, show, side_by_side
 from floorfix import read_survey
 
 SCANS, READINGS, PHOTOS, ACCESS_POINTS = 200_000, 50, 100_000, 10_000
-
-# A process of its own, whose peak memory is that of reading alone. Linux reports it in VmHWM.
-MEASURE = """
-import pathlib, re, sys, time, floorfix
-start = time.perf_counter()
-floorfix.read_survey(sys.argv[1])
-status = pathlib.Path("/proc/self/status")
-peak = f"{int(re.search(r'VmHWM:(.*)kB', status.read_text())[1]) >> 10} MB" if status.exists() else "unknown"
-print(f"{time.perf_counter() - start:.1f} s, peak memory {peak} (target 1,500 MB)")
-"""
+READ = "import sys, floorfix; floorfix.read_survey(sys.argv[1])"  # in a process of its own
 
 
 def read_with_csv(folder: Path) -> dict[str, dict[str, float]]:
@@ -62,7 +52,7 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         generate(Path(folder))
         print(f"{SCANS:,} generated scans of {READINGS} readings, {PHOTOS:,} photos: ", end="", flush=True)
-        subprocess.run([sys.executable, "-c", MEASURE, folder], check=True)
+        print("{:.1f} s, {:.0f} MB at most (target 1,500)".format(*run(sys.executable, "-c", READ, folder)))
 
 
 if __name__ == "__main__":

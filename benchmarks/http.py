@@ -22,7 +22,6 @@ from benchmarks.common import DATA, seconds
 from benchmarks.load import flood, raw, saturate
 from floorfix import Site, build, read_queries
 from floorfix.core.parallel import CORES
-from floorfix.server.api.bodies import to_readings
 
 OVERLOAD = 5
 SECONDS = 4
@@ -44,17 +43,7 @@ class Server(NamedTuple):
 
 @contextmanager
 def serving(site: Path, workers: int) -> Iterator[Server]:
-    command = [
-        sys.executable,
-        "-X",
-        "utf8",
-        "-m",
-        "floorfix",
-        "serve",
-        site,
-        "--port=0",
-        f"--workers={workers}",
-    ]
+    command = [sys.executable, "-Xutf8", "-m", "floorfix", "serve", site, "--port=0", f"--workers={workers}"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as process:
         try:
             port = next(found[1] for line in process.stdout if (found := re.search(r":(\d+)/docs", line)))
@@ -86,7 +75,7 @@ def overload(name: str, server: Server, requests: Sequence[bytes], rate: float) 
 
 def wifi(site: Path) -> None:
     build(DATA / "uji" / "survey", site)
-    scans = [to_readings(query.scan) for query in read_queries(DATA / "uji" / "queries") if query.scan]
+    scans = [query.scan.to_dict() for query in read_queries(DATA / "uji" / "queries") if query.scan]
     requests, opened = [raw("POST", "/v1/locate", json={"wifi": scan}) for scan in scans], Site.open(site)
     library = len(scans) / seconds(lambda: [opened.locate(wifi=scan) for scan in scans])
     for workers in sorted({1, CORES}):

@@ -32,10 +32,8 @@ SIZE = 300, 150  # metres
 
 
 def scans(floor: int, number: int, seed: int) -> list[Capture]:
-    access_points, random = (
-        np.random.default_rng(floor).uniform(0, SIZE, (ACCESS_POINTS, 2)),
-        np.random.default_rng([floor, seed]),
-    )
+    access_points = np.random.default_rng(floor).uniform(0, SIZE, (ACCESS_POINTS, 2))
+    random = np.random.default_rng([floor, seed])
     captures = []
     for index, (x, y) in enumerate(random.uniform(0, SIZE, (number, 2))):
         rssi = random.normal(-35 - 30 * np.log10(np.hypot(*(access_points - (x, y)).T) + 2), 4).round()
@@ -57,11 +55,9 @@ def airport(museum: list[Capture]) -> Survey:
 
 
 def build_watched(survey: Survey, path: Path) -> None:
-    builder, start, peaks = (
-        threading.Thread(target=build, args=(survey, path)),
-        time.perf_counter(),
-        np.zeros(2),
-    )
+    builder = threading.Thread(target=build, args=(survey, path))
+    start = time.perf_counter()
+    peaks = np.zeros(2)
     builder.start()
     while builder.is_alive():
         memory = psutil.Process().memory_info()
@@ -72,20 +68,16 @@ def build_watched(survey: Survey, path: Path) -> None:
 
 
 def main(folder: Path) -> None:
-    museum, small, large = (
-        read_survey(DATA / "museum" / "survey").captures,
-        folder / "small.site",
-        folder / "large.site",
-    )
+    museum = read_survey(DATA / "museum" / "survey").captures
+    small = folder / "small.site"
+    large = folder / "large.site"
     if not small.exists():
         build(Survey(museum + scans(0, SCANS, 0)), small)
     if not large.exists():
         build_watched(airport(museum), large)
     print(f"opens in {seconds(Site.open, large):.2f} s (target 1)")
-    sites, queries = (
-        [Site.open(large), Site.open(small)],
-        read_queries(DATA / "museum/queries", with_positions=True),
-    )
+    sites = [Site.open(large), Site.open(small)]
+    queries = read_queries(DATA / "museum/queries", with_positions=True)
     for name, asked in {
         "WiFi": scans(0, 400, 1),
         "one photo": [replace(query, photos=query.photos[:1]) for query in queries[:40]],

@@ -1,15 +1,11 @@
-"""`floorfix slam` on the public logs: the whole process against real time, and its errors. Unix only."""
+"""`floorfix slam` on the public logs: the whole process against real time, and its errors."""
 
-import os
-import subprocess
-import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from benchmarks.common import DATA, show
+from benchmarks.common import DATA, FLOORFIX, run, show
 from floorfix.core.arrays import Floats, Mask
 
 # Metres and degrees, tuned for each log (Hess, Kohler, Rapp and Andor 2016).
@@ -28,28 +24,16 @@ def relation_errors(times: Floats, poses: Floats, relations: Path) -> tuple[Floa
     return abs(step - truth[:, 2:4] @ [1, 1j]), abs(turn), np.ptp(truth[:, :2], axis=1) > LOOP
 
 
-def run(log: Path, folder: Path) -> tuple[float, float, float]:
-    """Return the seconds by the clock and of CPU, and the peak megabytes."""
-    start = time.perf_counter()
-    command = [sys.executable, "-m", "floorfix", "slam", log, "-o", folder]
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(f"floorfix slam failed on {log}")
-    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, megabytes
-
-
 def main() -> None:
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         logs = {name: next((DATA / "lidar").glob(f"{name}.clf*")) for name in ("csail", *CARTOGRAPHER)}
-        run(logs["fr079"], folder)  # fills the cache of compiled code
+        run(*FLOORFIX, "slam", logs["fr079"], "-o", folder)  # fills the cache of compiled code
         for name, log in logs.items():
-            seconds, cpu, megabytes = sorted(run(log, folder) for _ in range(3))[1]
+            seconds, megabytes = sorted(run(*FLOORFIX, "slam", log, "-o", folder) for _ in range(3))[1]
             rows = np.loadtxt(folder / "trajectory.tum")
             show(f"slam {name}", seconds, "real time", np.ptp(rows[:, 0]), TARGET)
-            print(f"  {cpu:.1f} s of CPU, {1e3 * cpu / len(rows):.2f} ms a scan, {megabytes:.0f} MB at most")
+            print(f"  {1e3 * seconds / len(rows):.2f} ms a scan, {megabytes:.0f} MB at most")
             if name in CARTOGRAPHER:
                 poses = np.c_[rows[:, 1:3], 2 * np.arctan2(rows[:, 6], rows[:, 7])]
                 metres, degrees, loops = relation_errors(rows[:, 0], poses, DATA / f"lidar/{name}.relations")

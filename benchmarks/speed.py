@@ -19,17 +19,15 @@ from PIL import Image
 from sklearn.neighbors import KNeighborsRegressor
 from transformers import AutoModel, ResNetConfig, ResNetModel
 
-from benchmarks.common import DATA, peak_megabytes, seconds, show, side_by_side
+from benchmarks.common import DATA, FLOORFIX, run, seconds, show, side_by_side
 from floorfix import Site, build, read_queries, read_survey
 from floorfix.core.capture import positions
-from floorfix.server.api.bodies import to_readings
 from floorfix.vision.decode import decode
 from floorfix.vision.encoding.features import DECODED_PIXELS
 from floorfix.vision.encoding.model import MODEL, prepare
 
 SCRATCH = TemporaryDirectory()
 FOLDER = Path(SCRATCH.name)
-FLOORFIX = sys.executable, "-m", "floorfix"
 
 
 @cache
@@ -64,7 +62,7 @@ def building() -> None:
 
     count, queries = len(read_survey(DATA / "supermarket" / "survey").captures), DATA / "supermarket/queries"
     print(f"supermarket builds at {count / seconds(site_of, 'supermarket'):.0f} photos a second (target 30)")
-    peak = peak_megabytes(*FLOORFIX, "locate", site_of("supermarket"), "--batch", queries, "--json")
+    _, peak = run(*FLOORFIX, "locate", site_of("supermarket"), "--batch", queries, "--json")
     print(f"locating its queries takes {peak:.0f} MB at most (target 500)")
 
 
@@ -92,10 +90,8 @@ def decoding() -> None:
 
 
 def wifi() -> None:
-    site, captures = (
-        Site.open(site_of("uji")),
-        [c for c in read_survey(DATA / "uji/survey").captures if c.scan],
-    )
+    site = Site.open(site_of("uji"))
+    captures = [c for c in read_survey(DATA / "uji/survey").captures if c.scan]
     scans = [query.scan for query in read_queries(DATA / "uji" / "queries")]
     addresses = np.unique(np.concatenate([scan.address for scan in [*(c.scan for c in captures), *scans]]))
 
@@ -106,7 +102,7 @@ def wifi() -> None:
 
     knn = KNeighborsRegressor(5, algorithm="brute", metric="manhattan")
     knn.fit([row(capture.scan) for capture in captures], positions(captures)[1])
-    inputs = [(to_readings(scan), row(scan)[None]) for scan in scans]
+    inputs = [(scan.to_dict(), row(scan)[None]) for scan in scans]
     ours, peer = side_by_side(
         lambda given: site.locate(wifi=given[0]), lambda given: knn.predict(given[1]), inputs
     )
@@ -115,7 +111,7 @@ def wifi() -> None:
 
 def start() -> None:
     scan = FOLDER / "scan.json"
-    scan.write_text(json.dumps(to_readings(read_queries(DATA / "uji" / "queries")[0].scan)))
+    scan.write_text(json.dumps(read_queries(DATA / "uji" / "queries")[0].scan.to_dict()))
     photo = read_queries(DATA / "museum" / "queries")[0].photos[0]
     for name, arguments, target in (
         ("WiFi", [site_of("uji"), "--wifi", scan], 2),

@@ -74,10 +74,8 @@ def radio(tmp_path_factory):
 @pytest.fixture(scope="session")
 def office(tmp_path_factory):
     """A site with photos too, and a folder of queries."""
-    building, folder = (
-        Building(replace(DESIGN, spacing=3.0, query_photos=2), 1),
-        tmp_path_factory.mktemp("office"),
-    )
+    building = Building(replace(DESIGN, spacing=3.0, query_photos=2), 1)
+    folder = tmp_path_factory.mktemp("office")
     survey, queries, path = building.survey(), building.queries(), folder / "office.site"
     append(folder / "queries", Survey(queries))
     return SimpleNamespace(

@@ -41,12 +41,10 @@ def test_the_radius_holds_95_in_100_samples_of_the_belief(seed):
 @given(st.integers(0, 2**32 - 1))
 def test_fusion_is_the_product_of_the_densities(seed):
     random = np.random.default_rng(seed)
-    a, b, floor, xy = (
-        scattered(random, doubt=0),
-        scattered(random, doubt=0),
-        np.zeros(30, int),
-        random.uniform(2, 6, (30, 2)),
-    )
+    a = scattered(random, doubt=0)
+    b = scattered(random, doubt=0)
+    floor = np.zeros(30, int)
+    xy = random.uniform(2, 6, (30, 2))
     ratio = fuse(a, b, 100).density(floor, xy) / (a.density(floor, xy) * b.density(floor, xy))
     assert ratio == pytest.approx(ratio[0], rel=1e-6)
 

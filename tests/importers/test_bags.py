@@ -170,10 +170,8 @@ def test_a_later_drive_is_recognised_and_brings_the_map_up_to_date(survey, tmp_p
 
 
 def test_a_symmetric_building_is_aligned_by_the_start_or_not_at_all(tmp_path):
-    hall, route = (
-        polygon(0, 12, 12 + 8j, 8j) + box(4 + 3j, 4, 2),
-        [1.5 + 1.5j, 10.5 + 1.5j, 10.5 + 6.5j, 1.5 + 6.5j],
-    )
+    hall = polygon(0, 12, 12 + 8j, 8j) + box(4 + 3j, 4, 2)
+    route = [1.5 + 1.5j, 10.5 + 1.5j, 10.5 + 6.5j, 1.5 + 6.5j]
     runs = (
         Run(hall, route),
         Run(hall, route, ELSEWHERE, EPOCH + 1000),

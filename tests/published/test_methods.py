@@ -120,7 +120,7 @@ def test_knn_agrees_with_scikit_learn(survey, queries):
 
 
 def test_without_the_extra_a_study_compares_the_methods_that_need_none(folders):
-    run = run_without("torch_geometric", "study", folders / "wifi-only", folders / "queries")
+    run = run_without("transformers", "study", folders / "wifi-only", folders / "queries")
     assert run.returncode == 0 and all(f"`{name}`" in run.stdout for name in ("default", "svm", "knn"))
 
 

@@ -6,10 +6,8 @@ from floorfix import read_queries, read_survey
 def test_the_command_writes_folders_that_read_back(cli, tmp_path):
     sizes = "--floors", 2, "--spacing", 6, "--queries", 3, "--query-photos", 2
     assert cli("simulate", "-o", tmp_path, *sizes).code == 0
-    survey, queries = (
-        read_survey(tmp_path / "survey"),
-        read_queries(tmp_path / "queries", with_positions=True),
-    )
+    survey = read_survey(tmp_path / "survey")
+    queries = read_queries(tmp_path / "queries", with_positions=True)
     assert all(floor.plan and floor.occupancy for floor in survey.floors.values())
     assert {(capture.floor, len(capture.photos)) for capture in survey.captures} == {(0, 4), (1, 4)}
     assert [(len(query.photos), bool(query.scan), query.placed) for query in queries] == [(2, True, True)] * 3

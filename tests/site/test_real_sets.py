@@ -24,10 +24,8 @@ def test_the_reference_is_clearly_beaten_and_the_radii_hold(data, name):
 
 
 def test_a_supermarket_does_not_answer_a_museums_photos(data):
-    site, photos = (
-        build(data / "supermarket-sparse/survey"),
-        sorted((data / "museum/queries/photos").iterdir()),
-    )
+    site = build(data / "supermarket-sparse/survey")
+    photos = sorted((data / "museum/queries/photos").iterdir())
     fixes = site.locate_all([Capture(photos=(photo,)) for photo in photos[::7]])
     assert np.mean([fix.status == "ok" for fix in fixes]) < 0.05
 

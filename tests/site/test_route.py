@@ -67,10 +67,8 @@ def test_a_route_on_a_map_avoids_walls_and_is_about_the_shortest(seed, rotation)
     raster = to_raster(grey, CELL, 50, -20, rotation)
     ends = random.integers(0, 3, (2, 2)) * 40 + random.uniform(6, 34, (2, 2))
     start, end = raster.to_metres(ends)
-    ways, shortest = (
-        router([(0, *start), (0, *end, "Goal")], [Floor(0, occupancy=raster)]),
-        flood(grey, *ends),
-    )
+    ways = router([(0, *start), (0, *end, "Goal")], [Floor(0, occupancy=raster)])
+    shortest = flood(grey, *ends)
     if np.isinf(shortest):
         with pytest.raises(FloorfixError, match="no way is known"):
             ways.route((0, *start), "Goal")

@@ -41,10 +41,8 @@ def test_rotations_agree_with_scipys(heading, pitch, roll):
 @given(seeds)
 def test_distortion_is_undone_as_opencv_applies_it(seed):
     random = np.random.default_rng(seed)
-    distortion, points = (
-        random.uniform(-1, 1, 5) * (0.1, 0.02, 0.003, 0.003, 0.005),
-        ahead(random, 20)[:, [1, 2, 0]],
-    )
+    distortion = random.uniform(-1, 1, 5) * (0.1, 0.02, 0.003, 0.003, 0.005)
+    points = ahead(random, 20)[:, [1, 2, 0]]
     matrix = np.array([[0.6, 0, 0.02], [0, 0.6, -0.01], [0, 0, 1]])
     seen = cv2.projectPoints(points, np.zeros(3), np.zeros(3), matrix, distortion)[0][:, 0] @ (1, 1j)
     ideal = 0.6 * (points[:, 0] + 1j * points[:, 1]) / points[:, 2]
@@ -54,11 +52,9 @@ def test_distortion_is_undone_as_opencv_applies_it(seed):
 @given(seeds)
 def test_a_pose_is_found_though_a_quarter_of_the_matches_are_wrong(seed):
     random = np.random.default_rng(seed)
-    points, position, degrees = (
-        ahead(random, 64),
-        random.uniform(-1, 1, 3) * (1, 1, 0.2),
-        random.uniform(-1, 1, 3) * (20, 8, 5),
-    )
+    points = ahead(random, 64)
+    position = random.uniform(-1, 1, 3) * (1, 1, 0.2)
+    degrees = random.uniform(-1, 1, 3) * (20, 8, 5)
     seen, distance = project(points, position, degrees, 0.6), np.linalg.norm(points, axis=1)
     seen[:16] = random.uniform(-0.4, 0.4, (16, 2)) @ (1, 1j)
     parts = points / distance[:, None], 1 / distance, 0.03 / distance

@@ -69,3 +69,8 @@ def positions(captures: Sequence[Capture]) -> tuple[Ints, Floats]:
 def stacked(floor: Ints, xy: Floats) -> Floats:
     """Return (n, 3) points, among which a search for neighbours stays on one floor."""
     return np.c_[xy, floor * FLOOR_GAP]
+
+
+def central(xy: Floats) -> Floats:
+    """Return the one of (n, 2) positions that is nearest to their mean, which may itself lie in a wall."""
+    return xy[np.linalg.norm(xy - xy.mean(axis=0), axis=1).argmin()]

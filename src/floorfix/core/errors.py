@@ -1,6 +1,6 @@
 """The errors that floorfix raises on purpose."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 PROBLEMS_SHOWN = 50
 
@@ -27,3 +27,10 @@ class Problems(FloorfixError):
 
 class SetupError(FloorfixError):
     """The installation is at fault, not the query: the model is missing, say. It stops a whole batch."""
+
+
+def refuse_unknown(options: Iterable[str], known: Mapping[str, str], taker: str) -> None:
+    """`known` gives the meaning of each option that the `taker` has."""
+    if unknown := [name for name in options if name not in known]:
+        offered = "".join(f"\n  {name}: {meaning}" for name, meaning in known.items()) or " none"
+        raise FloorfixError(f"there is no option {unknown[0]!r} for {taker}; the options are:{offered}")

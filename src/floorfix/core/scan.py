@@ -54,5 +54,8 @@ class Scan:
         addresses = np.fromiter(map(parse_address, readings), np.int64, len(readings))
         return cls(addresses, np.fromiter(readings.values(), np.float32, len(readings)))
 
+    def to_dict(self) -> dict[str, float]:
+        return dict(zip(map(format_address, self.address), self.rssi.tolist()))
+
     def __len__(self) -> int:
         return len(self.address)

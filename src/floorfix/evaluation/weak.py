@@ -7,7 +7,7 @@ from scipy.ndimage import minimum_filter
 from scipy.spatial import KDTree
 
 from floorfix.core.arrays import Floats, Ints, Mask
-from floorfix.core.capture import positions
+from floorfix.core.capture import FLOOR_GAP, positions, stacked
 from floorfix.core.floor import FREE
 from floorfix.evaluation.coverage import gaps
 from floorfix.evaluation.evaluate import Evaluation
@@ -22,7 +22,6 @@ WORST_LOSS = 6  # times the median error: one wild answer must not outweigh an a
 CLEARANCE = 0.4  # metres from a wall, for a surveyor to stand
 OPEN_STEP = 0.5  # metres between the spots tried on a map
 CELLS = 8  # across an area's reach; queries are pooled in them, so that dense ones cost no more
-APART = 1e6  # metres between floors, so that one tree holds them all
 
 
 class WeakArea(NamedTuple):
@@ -56,7 +55,7 @@ def weak_areas(evaluation: Evaluation, survey: Layout) -> list[WeakArea]:
     usual = max(min(float(loss.mean()), worst / 2), GOOD_ENOUGH)
     gap, reach = gaps(survey, _sensed(evaluation, survey), floor, xy), _reach(evaluation)
     cell = reach / CELLS
-    spots, spot = np.unique(np.c_[(xy / cell).round() * cell, floor * APART], axis=0, return_inverse=True)
+    spots, spot = np.unique(stacked(floor, (xy / cell).round() * cell), axis=0, return_inverse=True)
     count, total = np.bincount(spot), np.bincount(spot, loss)
     near = KDTree(spots).query_ball_point(spots, reach)
     counts, totals = (np.array([values[rows].sum() for rows in near]) for values in (count, total))
@@ -65,7 +64,7 @@ def weak_areas(evaluation: Evaluation, survey: Layout) -> list[WeakArea]:
     while len(areas) < MOST_AREAS and excess.any():
         centre = spots[excess.argmax()]
         rows = np.flatnonzero(np.isin(spot, near[excess.argmax()]))
-        best = rows[(loss[rows] * (GOOD_ENOUGH + gap[rows].clip(max=APART))).argmax()]
+        best = rows[(loss[rows] * (GOOD_ENOUGH + gap[rows].clip(max=FLOOR_GAP))).argmax()]
         areas.append(
             WeakArea(
                 floor=int(floor[best]),

@@ -43,6 +43,10 @@ def decoding(name: str) -> Iterator[None]:
         raise FloorfixError(f"{name} cannot be read: {cause}") from error
 
 
+def name_of(photo: Photo) -> str:
+    return "the photo" if isinstance(photo, bytes) else str(photo)
+
+
 def picture_bytes(photo: Photo, name: str = "") -> bytes:
     if isinstance(photo, bytes):
         return photo
@@ -52,7 +56,7 @@ def picture_bytes(photo: Photo, name: str = "") -> bytes:
 
 def open_picture(photo: Photo, name: str = "") -> Image.Image:
     """Read a picture's header. Its pixels are decoded on demand, which belongs inside `decoding`."""
-    with decoding(name or ("the photo" if isinstance(photo, bytes) else str(photo))):
+    with decoding(name or name_of(photo)):
         return _open(io.BytesIO(picture_bytes(photo, name)))
 
 

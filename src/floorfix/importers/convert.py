@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Protocol, cast
 
-from floorfix.core.errors import FloorfixError
+from floorfix.core.errors import FloorfixError, refuse_unknown
 from floorfix.formats.sheets import is_table
 
 # The first that recognises a source reads it. They also run in this order, so plans come before positions.
@@ -52,9 +52,7 @@ def import_sources(sources: Sequence[Path], output: Path, options: Mapping[str, 
         raise FloorfixError(f"{output} is a file; a survey is a folder")
     groups, options = _group(sources), options or {}
     known = {key: meaning for name in groups for key, meaning in importer(name).OPTIONS.items()}
-    if unknown := [key for key in options if key not in known]:
-        offered = "".join(f"\n  {key}: {meaning}" for key, meaning in known.items()) or " none"
-        raise FloorfixError(f"there is no option {unknown[0]!r} for these sources; they take:{offered}")
+    refuse_unknown(options, known, "these sources")
     for name in filter(groups.__contains__, IMPORTERS):
         reader = importer(name)
         reader.convert(groups[name], output, {k: v for k, v in options.items() if k in reader.OPTIONS})

@@ -3,11 +3,9 @@
 from PIL import Image
 
 from floorfix.core.capture import Photo
-from floorfix.formats.picture import picture_bytes
 from floorfix.vision.decode import decode
 
 
 def picture(photo: Photo, side: int) -> Image.Image:
     """Decode enough of a photo to fill a square of this side, even at an aspect of 4 to 1."""
-    name = "the photo" if isinstance(photo, bytes) else str(photo)
-    return Image.fromarray(decode(picture_bytes(photo), 4 * side**2, name).rgb)
+    return Image.fromarray(decode(photo, 4 * side**2).rgb)

@@ -25,6 +25,5 @@ def strengths(scans: Sequence[Scan], addresses: Ints) -> csr_array:
     known = np.isin(address, addresses)
     cells = row[known].astype(np.int32), np.searchsorted(addresses, address[known]).astype(np.int32)
     shape = len(scans), len(addresses)
-    return csr_array((strength[known], cells), shape) * csr_array((np.ones(known.sum()), cells), shape).power(
-        -1
-    )
+    total, count = (csr_array((each, cells), shape) for each in (strength[known], np.ones(known.sum())))
+    return total * count.power(-1)

@@ -115,6 +115,5 @@ def _twins(residual: csr_array) -> Floats:
     shared = (sample.T @ sample).tocoo()
     power = shared.diagonal() + 50  # decibels squared: two chance agreements do not make twins
     correlation = shared.data.clip(0) / np.sqrt(power[shared.row] * power[shared.col])
-    return (1 + np.bincount(shared.row, correlation**2 * (shared.row != shared.col), len(power))).astype(
-        np.float32
-    )
+    others = np.bincount(shared.row, correlation**2 * (shared.row != shared.col), len(power))
+    return (1 + others).astype(np.float32)

@@ -47,10 +47,8 @@ def train(survey: Survey) -> tuple[WifiLocator, list[Trial]]:
         some = prints.only(scans)
         known = np.unique(some.level.indices)
         some = replace(some, level=some.level[:, known])
-        radio_map, neighbours = (
-            draw_map(some, worth[known], spacing, reach, label),
-            index_scans(some, worth[known]),
-        )
+        radio_map = draw_map(some, worth[known], spacing, reach, label)
+        neighbours = index_scans(some, worth[known])
         ids = [captures[scan].id for scan in scans]
         return WifiLocator(
             address[known],

@@ -61,9 +61,8 @@ def fit(lessons: Sequence[Lesson], restraint: float) -> Floats:
     weights, (loss, chance) = usual, judge(usual)
     for _ in range(NEWTON_STEPS):
         mean = (chance[:, None] @ terms)[:, 0]
-        curvature = ((flat * chance.reshape(-1, 1)).T @ flat - mean.T @ mean) / len(terms) + np.diag(
-            stiffness
-        )
+        covariance = ((flat * chance.reshape(-1, 1)).T @ flat - mean.T @ mean) / len(terms)
+        curvature = covariance + np.diag(stiffness)
         step = np.linalg.solve(curvature, mean.mean(axis=0) - wanted + stiffness * (weights - usual))
         tries = ((weights - step / 2**halved, *judge(weights - step / 2**halved)) for halved in range(4))
         if (better := next((tried for tried in tries if tried[1] < loss - 1e-3), None)) is None:

@@ -16,7 +16,7 @@ QUALITY = 92
 
 def clean_photo(photo: Photo) -> bytes:
     """Return an upright JPEG of the pixels. Of the tags, only the focal length stays: geometry needs it."""
-    picture = decode(photo if isinstance(photo, bytes) else photo.read_bytes(), KEPT_PIXELS)
+    picture = decode(photo, KEPT_PIXELS)
     image, tags, file = Image.fromarray(picture.rgb), Image.Exif(), io.BytesIO()
     if not isnan(picture.focal):
         film_focal = round(picture.focal * FILM_DIAGONAL)

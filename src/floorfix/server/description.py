@@ -10,6 +10,7 @@ from fastapi import HTTPException, Response
 from PIL import Image
 from pydantic import BaseModel, Field
 
+from floorfix.core.capture import central
 from floorfix.core.floor import Floor, Georeference
 from floorfix.formats.picture import open_picture
 from floorfix.site.layout import Layout
@@ -77,8 +78,7 @@ def _places(layout: Layout) -> list[Place]:
             rows[label, floor].append(row)
     places = []
     for label, floor in sorted(rows):
-        xy = layout.xy[rows[label, floor]]
-        x, y = xy[np.linalg.norm(xy - xy.mean(axis=0), axis=1).argmin()].round(2).tolist()
+        x, y = central(layout.xy[rows[label, floor]]).round(2).tolist()
         places.append(Place(label=label, floor=floor, x=x, y=y))
     return places
 

@@ -65,9 +65,7 @@ class Photographer(NamedTuple):
         view = storey.view(self.camera, eye, rotation, light, self._people(storey, eye, heading, random))
         cv2.filter2D(view, -1, _smear(random.uniform(0, self.shake), random.uniform(0, np.pi)), dst=view)
         view *= (random.uniform(*EXPOSURE) / view.mean()) ** 0.6  # the camera makes up for most of the light
-        view += (random.standard_normal(view.shape[:2], np.float32) * random.uniform(1, self.noise))[
-            ..., None
-        ]
+        view += random.standard_normal((*view.shape[:2], 1), np.float32) * random.uniform(1, self.noise)
         exif = Image.Exif()
         film_focal = self.camera.fx * FILM_DIAGONAL / hypot(self.camera.width, self.camera.height)
         exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.FocalLengthIn35mmFilm] = round(film_focal)

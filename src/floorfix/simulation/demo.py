@@ -10,7 +10,6 @@ import numpy as np
 from floorfix.core.capture import Capture
 from floorfix.core.method import Settings
 from floorfix.core.progress import log
-from floorfix.core.scan import format_address
 from floorfix.core.survey import Survey
 from floorfix.evaluation.evaluate import Evaluation
 from floorfix.evaluation.report import write_report
@@ -89,5 +88,4 @@ def _write_sample(building: Building, folder: Path) -> None:
         assert isinstance(photo, bytes)
         (folder / f"photo-{number}.jpg").write_bytes(photo)
     assert sample.scan
-    heard = dict(zip(map(format_address, sample.scan.address), map(int, sample.scan.rssi)))
-    (folder / "scan.json").write_text(json.dumps(heard, indent=2) + "\n", "utf-8")
+    (folder / "scan.json").write_text(json.dumps(sample.scan.to_dict(), indent=2) + "\n", "utf-8")

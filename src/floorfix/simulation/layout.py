@@ -32,9 +32,7 @@ class Layout:
         columns, rows = round(width / CELL), round(depth / CELL)
         self.size = np.array([columns, rows]) * CELL
         self.zones = _zones(columns, rows)  # (columns, rows)
-        self.ramp = (
-            np.array([columns - ROOM - CORRIDOR - 2, columns - ROOM - CORRIDOR]) * CELL
-        )  # x at its ends
+        self.ramp = (columns - ROOM - CORRIDOR + np.array([-2, 0])) * CELL  # x at its ends
         self.stairs = Bay(ROOM * CELL, (rows - ROOM + 1) * CELL, 0, OPEN)  # the lowest step
         self.lift = Bay((ROOM + CORRIDOR + 1) * CELL, (ROOM + CORRIDOR) * CELL, 0, OPEN)
         self.lounge = (1.5 * ROOM * CELL, 0.5 * ROOM * CELL)
@@ -68,9 +66,8 @@ def room_number(floor: int, zone: int) -> str:
 def _zones(columns: int, rows: int) -> Ints:
     across, along = _corridors(columns, BLOCK[0]), _corridors(rows, BLOCK[1])
     zones = _rooms(columns)[:, None] + _rooms(rows) * columns + 1
-    blocks = across.searchsorted(np.arange(columns))[:, None] + along.searchsorted(np.arange(rows)) * len(
-        across
-    )
+    block_x, block_y = across.searchsorted(np.arange(columns)), along.searchsorted(np.arange(rows))
+    blocks = block_x[:, None] + block_y * len(across)
     inner = (blocks + rows) * columns + _rooms(columns)[:, None]
     zones[ROOM:-ROOM, ROOM:-ROOM] = inner[ROOM:-ROOM, ROOM:-ROOM]
     for start in across:

@@ -60,6 +60,5 @@ def _corrections(xy: Floats, climbed: Floats, ramp: Mask) -> Floats:
     weight = np.r_[np.where(ramp[:-1], GIVE, 1), np.ones(len(again))]
     each = sparse.eye_array(len(xy), format="csr")
     change = (each[end] - each[start])[:, 1:]
-    return np.r_[
-        0, spsolve((change.T @ change.multiply(weight[:, None])).tocsc(), change.T @ (weight * wanted))
-    ]
+    system = (change.T @ change.multiply(weight[:, None])).tocsc()
+    return np.r_[0, spsolve(system, change.T @ (weight * wanted))]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from floorfix.core.errors import FloorfixError
+from floorfix.core.errors import FloorfixError, refuse_unknown
 from floorfix.formats.bags import is_bag
 from floorfix.formats.bags.options import MOTION_OPTIONS, parse_mount
 from floorfix.formats.carmen import read_carmen
@@ -17,9 +17,7 @@ def read_log(*paths: Path, options: Mapping[str, str] | None = None) -> LidarLog
     """Read a CARMEN log, a bag, or the files into which one bag was split."""
     options, bags = options or {}, all(map(is_bag, paths))
     known = {name: meaning for name, meaning in MOTION_OPTIONS.items() if bags or name in CARMEN_OPTIONS}
-    if unknown := [name for name in options if name not in known]:
-        offered = "".join(f"\n  {name}: {meaning}" for name, meaning in known.items())
-        raise FloorfixError(f"there is no option {unknown[0]!r} for {paths[0]}; it takes:{offered}")
+    refuse_unknown(options, known, str(paths[0]))
     if bags:
         from floorfix.formats.bags.bag import Bag
         from floorfix.formats.bags.robot import Robot

@@ -59,10 +59,8 @@ class _Graph:
     def extend(self, edge: Edge) -> None:
         self.poses = np.r_[self.poses, [compose(self.poses[-1], edge.step)]]
         self.edges.append(edge)
-        distance, spread = (
-            float(abs(position(edge.step))),
-            np.sqrt(np.linalg.inv(edge.information).diagonal()).tolist(),
-        )
+        distance = float(abs(position(edge.step)))
+        spread = np.sqrt(np.linalg.inv(edge.information).diagonal()).tolist()
         self._slack.append(
             (max(DRIFT * distance, 2 * max(spread[:2])), max(TURN_DRIFT * distance, 2 * spread[2]))
         )

@@ -75,9 +75,8 @@ def _anchors(drive: Drive, known: Walls) -> list[Edge]:
     while left.any():
         index = int(np.where(left, apart, np.inf).argmin())
         piece, left[index] = pieces[index], False
-        metres, radians = (WINDOW[0] if anchors else FIRST_WINDOW) + apart[index] * np.array(
-            [DRIFT, TURN_DRIFT]
-        )
+        drift = apart[index] * np.array([DRIFT, TURN_DRIFT])
+        metres, radians = drift + (WINDOW[0] if anchors else FIRST_WINDOW)
         found = known.searcher.find(
             piece.walls, compose(corrections[index], poses[index]), metres, radians, LEAST_SCORE
         )

@@ -7,7 +7,8 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
 from floorfix.core.arrays import Pixels
-from floorfix.formats.picture import decoding, open_picture
+from floorfix.core.capture import Photo
+from floorfix.formats.picture import decoding, name_of, open_picture
 
 FILM_DIAGONAL = hypot(36, 24)  # millimetres: EXIF gives the focal length as if on 35 mm film
 
@@ -17,9 +18,10 @@ class Picture(NamedTuple):
     focal: float  # in diagonals of the picture, from EXIF; NaN when it gives none
 
 
-def decode(content: bytes, pixels: int, name: str = "the photo") -> Picture:
+def decode(photo: Photo, pixels: int, name: str = "") -> Picture:
     """Decode to at most about this many pixels. A large JPEG is never decoded at full size."""
-    with open_picture(content, name) as image, decoding(name):
+    name = name or name_of(photo)
+    with open_picture(photo, name) as image, decoding(name):
         exif = image.getexif()
         film_focal = exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.FocalLengthIn35mmFilm)
         scale = min(1.0, sqrt(pixels / (image.width * image.height)))

@@ -6,9 +6,11 @@ import pytest
 
 from floorfix.core.capture import Capture
 from floorfix.core.errors import FloorfixError
+from floorfix.core.floor import Georeference
 from floorfix.core.scan import Scan
 from floorfix.core.survey import Link, Survey
-from floorfix.evaluation.studies.cases import few_shot, grid, sweep, unseen
+from floorfix.evaluation.studies.cases import few_shot, grid, read_cases, sweep, unseen
+from floorfix.survey.write import append
 
 SCAN = Scan(np.array([1]), np.array([-50.0]))
 

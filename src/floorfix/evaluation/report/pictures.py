@@ -8,7 +8,7 @@ from PIL import Image
 from floorfix.core.capture import Photo
 from floorfix.core.errors import FloorfixError
 from floorfix.core.floor import Raster
-from floorfix.formats.picture import picture_bytes, pixels
+from floorfix.formats.picture import pixels
 from floorfix.vision.decode import decode
 
 THUMBNAIL_PIXELS = 60_000
@@ -17,7 +17,7 @@ PLAN_SIDE = 2000  # pixels
 
 def thumbnail(photo: Photo) -> str | None:
     try:
-        return _data_url(Image.fromarray(decode(picture_bytes(photo), THUMBNAIL_PIXELS).rgb), 70)
+        return _data_url(Image.fromarray(decode(photo, THUMBNAIL_PIXELS).rgb), 70)
     except FloorfixError:  # the query's reason says what is wrong with it
         return None
 

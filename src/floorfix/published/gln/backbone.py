@@ -1,6 +1,5 @@
 """The frozen ResNet that describes each view, and the paper's augmentation."""
 
-import os
 from collections.abc import Sequence
 from functools import cached_property
 from hashlib import sha256
@@ -9,6 +8,7 @@ from typing import Self
 import numpy as np
 import torch
 from PIL import Image, ImageOps
+from transformers import AutoConfig, ResNetConfig, ResNetModel, logging
 
 from floorfix.core.arrays import Floats
 from floorfix.core.capture import Photo
@@ -18,10 +18,6 @@ from floorfix.core.method import State
 from floorfix.formats.picture import picture_bytes
 from floorfix.published.photos import picture
 from floorfix.published.tensors import DEVICE, crop, loaded, square, weights
-
-os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # read when the hub's client is first imported
-
-from transformers import AutoConfig, ResNetConfig, ResNetModel, logging
 
 RESIZED, CROPPED, TILT = 256, 224, 10  # pixels, pixels and degrees, from section 4.1
 IMAGENET_MEAN, IMAGENET_DEVIATION = torch.tensor(

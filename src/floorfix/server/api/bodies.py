@@ -11,7 +11,7 @@ from starlette.formparsers import MultiPartParser
 
 from floorfix.core.capture import MAX_PHOTOS
 from floorfix.core.errors import FloorfixError
-from floorfix.core.scan import Scan, format_address
+from floorfix.core.scan import Scan
 from floorfix.formats.scans import parse_scan
 from floorfix.server.limits import MAX_FORM, MAX_JSON, MAX_READINGS, is_form
 
@@ -103,7 +103,3 @@ def to_scan(wifi: dict[str, float] | str | None) -> Scan | None:
     if len(scan) > MAX_READINGS:
         raise FloorfixError(f"{len(scan)} readings are over the limit of {MAX_READINGS}")
     return scan
-
-
-def to_readings(scan: Scan) -> dict[str, float]:
-    return dict(zip(map(format_address, scan.address), scan.rssi.tolist()))

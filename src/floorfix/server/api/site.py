@@ -3,7 +3,7 @@
 from fastapi import APIRouter, HTTPException, Response
 from pydantic import BaseModel, Field
 
-from floorfix.server.api.bodies import Body, FloorNumber, Position, Text, to_readings
+from floorfix.server.api.bodies import Body, FloorNumber, Position, Text
 from floorfix.server.description import PICTURE, SiteView, plan_picture
 from floorfix.server.service import Served
 from floorfix.site.routing.directions import Route
@@ -58,7 +58,7 @@ async def samples(service: Served) -> list[Sample]:
     return [
         Sample(
             photos=[f"samples/{number}/{view}" for view in range(len(sample.photos))],
-            wifi=to_readings(sample.scan) if sample.scan else None,
+            wifi=sample.scan.to_dict() if sample.scan else None,
         )
         for number, sample in enumerate(service.samples)
     ]

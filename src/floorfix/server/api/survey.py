@@ -120,7 +120,7 @@ async def undo(change: str, mode: Surveying) -> None:
 @router.post("/scan")
 async def scan(mode: Surveying) -> dict[str, float]:
     """Scan WiFi with the server's computer. The answer can be sent on as `wifi`."""
-    return bodies.to_readings(await mode.radio.run(system_scan))
+    return (await mode.radio.run(system_scan)).to_dict()
 
 
 @router.post("/build", status_code=202)

@@ -12,6 +12,7 @@ from scipy.sparse.csgraph import dijkstra
 from typing_extensions import TypeIs
 
 from floorfix.core.arrays import Floats, Ints
+from floorfix.core.capture import central
 from floorfix.core.errors import FloorfixError
 from floorfix.site.layout import Layout
 from floorfix.site.routing.directions import Leg, Route, describe, floor_name
@@ -106,7 +107,7 @@ class Router:
                 f"{name} is on floors {', '.join(map(str, floors))}; "
                 f"say which one to start on, as in {floors[0]},{name}"
             )
-        x, y = xy[np.linalg.norm(xy - xy.mean(axis=0), axis=1).argmin()]
+        x, y = central(xy)
         return floors[0], x, y
 
     def _entrance(self, position: Position) -> tuple[int, Floats]:

@@ -110,9 +110,8 @@ def reduced(places: np.ndarray, count: int) -> np.ndarray:
         return places
     position, variance, weight = places["position"], places["variance"], places["weight"]
     total = variance[:, None] + variance
-    unlike = abs(position[:, None] - position) ** 2 / total + np.log(
-        total**2 / (4 * np.outer(variance, variance))
-    )
+    sizes = np.log(total**2 / (4 * np.outer(variance, variance)))
+    unlike = abs(position[:, None] - position) ** 2 / total + sizes
     unlike = np.where(places["floor"][:, None] == places["floor"], np.minimum(unlike, APART), APART)
     picked, nearest, claim = [], np.full(len(places), APART), weight**0.5
     for _ in range(count):
@@ -120,9 +119,8 @@ def reduced(places: np.ndarray, count: int) -> np.ndarray:
         nearest = np.minimum(nearest, unlike[picked[-1]])
     kept = np.unique(picked)
     parts = np.tile(places[:, None], len(kept))
-    parts["weight"] *= (unlike[:, kept].argmin(axis=1)[:, None] == np.arange(len(kept))) & (nearest < APART)[
-        :, None
-    ]
+    joins = np.where(nearest < APART, unlike[:, kept].argmin(axis=1), -1)
+    parts["weight"] *= joins[:, None] == np.arange(len(kept))
     parts["weight"][kept, np.arange(len(kept))] = weight[kept]
     merged = _merge(parts)
     merged["floor"] = places["floor"][kept]

@@ -54,9 +54,8 @@ class Ground:
         odds = np.full(len(floor), ANYWHERE)
         if len(self._stairs):
             apart = abs(position[:, None] - self._stairs) ** 2 / (2 * (variance[:, None] + STAIRS_REACH**2))
-            odds = ELSEWHERE + AT_STAIRS * (np.exp(-apart) * (floor[:, None] == self._stairs_floor)).max(
-                axis=1
-            )
+            near = np.exp(-apart) * (floor[:, None] == self._stairs_floor)
+            odds = ELSEWHERE + AT_STAIRS * near.max(axis=1)
         floors = abs(floor[:, None] - to_floor)
         return np.where(floors, odds[:, None] * FARTHER ** np.minimum(floors - 1.0, 3), 1)
 

@@ -87,16 +87,12 @@ class _Advance(NamedTuple):
 
 
 def _advance(memory: Memory, query: Capture, alone: Belief, ground: Ground) -> _Advance:
-    step, places = (
-        next_step(memory.walk, query),
-        memory.places[np.isin(memory.places["floor"], ground.floors)],
-    )
+    step = next_step(memory.walk, query)
+    places = memory.places[np.isin(memory.places["floor"], ground.floors)]
     if step.driven != memory.walk.driven:
         places["rate"], places["covariance"], places["rate_variance"] = 0, 0, step.unknown_rate
-    ahead, walk = (
-        forecast(places, step) if len(places) else None,
-        observed(memory.walk, query, alone, step.driven),
-    )
+    ahead = forecast(places, step) if len(places) else None
+    walk = observed(memory.walk, query, alone, step.driven)
     if len(alone):
         start = Forecast(places, places["position"], step.unknown_rate)
         places, agreement = correct(ahead or start, alone, ground)

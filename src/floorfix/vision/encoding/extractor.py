@@ -13,7 +13,7 @@ from floorfix.core.capture import Photo
 from floorfix.core.files import cache_folder, replacing
 from floorfix.core.method import Settings
 from floorfix.core.parallel import in_threads
-from floorfix.formats.picture import picture_bytes
+from floorfix.formats.picture import name_of, picture_bytes
 from floorfix.vision.encoding.encoder import Encoder
 from floorfix.vision.encoding.features import FEATURES, extract
 from floorfix.vision.encoding.model import prepare
@@ -39,10 +39,7 @@ class Extractor:
         return Encoder(prepare(self._source, self.name))
 
     def extract(self, photo: Photo, content: bytes | None = None, *, hurry: bool = False) -> np.ndarray:
-        content, name = (
-            content or picture_bytes(photo),
-            "the photo" if isinstance(photo, bytes) else str(photo),
-        )
+        content, name = content or picture_bytes(photo), name_of(photo)
         if self._cluster:
             return self._cluster.extract(content, name)
         return extract(self.encoder, content, name, hurry=hurry)

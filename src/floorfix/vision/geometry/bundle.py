@@ -49,9 +49,8 @@ def adjust(rig: Rig, ties: Ties, rough: Rough) -> Cameras:
         sightings = ties.sightings(part, own, focal[:, 0], usual, DEPTH_DOUBT)
         step = fit(sightings, nearness[part], offset, other, focal[:, 1], tolerance, rotation[..., 2])
         nearness[part] = step.nearness
-        share = ((sightings.weight / (1 + step.misfit / tolerance)).sum(1) / sightings.weight.sum(1))[
-            :, None
-        ] ** WHOLE
+        inliers = (sightings.weight / (1 + step.misfit / tolerance)).sum(1, keepdims=True)
+        share = (inliers / sightings.weight.sum(1, keepdims=True)) ** WHOLE
         return _on_both_cameras(
             step.information * share[..., None], step.gradient * share, hinges(own, rotation), other, offset
         )

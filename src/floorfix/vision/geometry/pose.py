@@ -14,9 +14,7 @@ INLIER = 3.0  # the misfit at which a match counts half
 class Poses(NamedTuple):
     """One row for each pair."""
 
-    values: (
-        Floats  # (pairs, 7): the offset from the first camera, the angles, and the log of the focal length
-    )
+    values: Floats  # (pairs, 7): the offset from the first camera, the angles, and the log focal length
     information: Floats  # (pairs, 7, 7) the inverse of their covariance
     inliers: Floats  # (pairs,) the weight of the matches that fit
     surprise: Floats  # (pairs,) minus the log likelihood of the matches, for comparing lenses

@@ -36,10 +36,8 @@ class Fit(NamedTuple):
 
 def rotations(angles: Floats) -> Floats:
     """Return (..., 3, 3) matrices whose columns are the camera's axes."""
-    (cos_h, cos_p, cos_r), (sin_h, sin_p, sin_r) = (
-        np.moveaxis(np.cos(angles), -1, 0),
-        np.moveaxis(np.sin(angles), -1, 0),
-    )
+    cos_h, cos_p, cos_r = np.moveaxis(np.cos(angles), -1, 0)
+    sin_h, sin_p, sin_r = np.moveaxis(np.sin(angles), -1, 0)
     right = np.stack([sin_h, -cos_h, 0 * sin_h], -1)
     down = np.stack([sin_p * cos_h, sin_p * sin_h, -cos_p], -1)
     forward = np.stack([cos_p * cos_h, cos_p * sin_h, sin_p], -1)
@@ -110,9 +108,8 @@ def fit(
     weights = np.stack([trust / blur, trust / noise**2], -1).reshape(len(rows), 1, -1)
     normal = (rows * weights) @ rows.swapaxes(1, 2)
 
-    change = np.tile(
-        np.eye(len(columns) + 1), (len(rows), 1, 1)
-    )  # from the unknowns to the camera's own axes
+    # From the unknowns to the camera's own axes.
+    change = np.tile(np.eye(len(columns) + 1), (len(rows), 1, 1))
     change[:, POSITION, POSITION] = rotation.swapaxes(1, 2)
     change[:, ANGLES, ANGLES] = rotation.swapaxes(1, 2) @ hinges(angles, rotation)
     normal = change.swapaxes(1, 2) @ normal @ change

@@ -77,11 +77,9 @@ def match_corners(view: np.ndarray, others: np.ndarray) -> CornerMatches:
 def _nearest(packed: Ints, others: Ints) -> tuple[Ints, Floats, np.ndarray]:
     """For each descriptor: the nearest in each other photo, their cosine, and whether both chose."""
     own, shape = unpack(packed) / length(packed) ** 2, others.shape[:2]
-    best, similarity, rival = (
-        np.empty(shape, np.intp),
-        np.empty(shape, np.float32),
-        np.empty(shape, np.float32),
-    )
+    best = np.empty(shape, np.intp)
+    similarity = np.empty(shape, np.float32)
+    rival = np.empty(shape, np.float32)
     everyone = np.arange(len(own))
     for index, other in enumerate(others):  # one at a time, so that the table stays in the processor's cache
         table = own @ unpack(other).T

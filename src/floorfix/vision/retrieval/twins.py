@@ -29,10 +29,8 @@ def floor_odds(
     `facing` is those photos' headings in radians.
     """
     floors, floor = np.unique(gallery.floor[near], return_inverse=True)
-    likeness, best = (
-        np.array([gallery.likeness(view, near) for view in views]),
-        np.zeros((len(floors), len(views))),
-    )
+    likeness = np.array([gallery.likeness(view, near) for view in views])
+    best = np.zeros((len(floors), len(views)))
     np.maximum.at(best, floor, likeness.T)
     order = np.argsort(-best.sum(1), kind="stable")[:MOST_FLOORS]
     twins = order[best.sum(1)[order] >= ALIKE * best.sum(1).max()]
