@@ -15,7 +15,7 @@ from floorfix.core.scan import Scan
 from floorfix.radio.readings import LOUDEST, distinct
 
 SPOT = 1.0  # metres: scans in a square this wide are averaged
-NEARBY = 28  # spots that are averaged to say what is heard at a place
+NEARBY = 16  # spots that are averaged to say what is heard at a place
 FALL = 5.0  # the farthest of them weighs e to the minus this
 DISTRUST = 5.0  # readings: a scan's offset is shrunk as if it had so many more that showed none
 PAIRS = 3e8  # of readings, at most, from which to find the access points that vary together

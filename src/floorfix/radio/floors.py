@@ -15,10 +15,10 @@ from floorfix.radio.wear import JITTER, OFFSET
 if TYPE_CHECKING:
     from floorfix.radio.fingerprints import Fingerprints
 
-LESSONS = 4000, 20_000  # scans to learn from, least and most; a small survey's repeat, each time worn anew
-MOST_LOST = 0.6  # of the readings of one of them
+LESSONS = 10_000, 20_000  # scans to learn from, least and most; a small survey's repeat, worn anew
+MOST_LOST = 0.85  # of the readings of one of them
 FREEDOM = 10.0  # scikit-learn's C
-WORTH = 1.2  # of its log odds beside the others'; worn lessons make them timid
+WORTH = 1.5  # of its log odds beside the others'; worn lessons make them timid
 SUREST = 1e-3
 
 

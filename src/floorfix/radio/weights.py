@@ -18,7 +18,7 @@ USUAL = np.array(
 )
 USUAL_WORTH = 50  # held-out spots: a survey with more leans on its own trials, and one with fewer on USUAL
 # A held-out spot leaves a hole in the survey just where the truth is, which understates the nearest scans.
-VOTE_BONUS = 0.25
+VOTE_BONUS = 0.2
 VOTE = 7  # its column
 SHARPEN = 2.2  # most trials are worn scans, so the fit is more timid than a common scan needs
 NEWTON_STEPS = 12

@@ -51,15 +51,15 @@ def train(survey: Survey, settings: Settings) -> tuple[PhotoLocator, list[Trial]
             gallery = Gallery.of(some, views[: _count(some)])
             rig = Rig.of(some, gallery, survey.cameras)
             pairs = pair_up(gallery, rig.heading, known)
-            return PhotoLocator(
-                extractor, vocabulary, gallery, reconstruct(rig, gallery, pairs), survey.cameras
-            ), pairs
+            scene = reconstruct(rig, gallery, pairs)
+            return PhotoLocator(extractor, vocabulary, gallery, scene, survey.cameras), pairs
 
         if work is None:
             locator, pairs = assemble(first, None)
             shelf.write(work := Groundwork(vocabulary, pairs, _try(locator, first)))
             if len(first) == len(captures):
                 return locator, work.trials
+            del locator  # an airport's scene is hundreds of megabytes
         return assemble(captures, work.pairs)[0], work.trials
 
 
