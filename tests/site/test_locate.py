@@ -139,6 +139,13 @@ def test_a_failed_build_leaves_the_old_site(radio, tmp_path):
     assert path.read_bytes() == old and list(tmp_path.iterdir()) == [path]
 
 
+def test_a_photo_that_matches_nothing_does_not_shrink_a_scans_radius(office):
+    Image.effect_noise((320, 240), 64).save(noise := io.BytesIO(), "JPEG")
+    for query in office.queries[:3]:
+        both, alone = office.site.locate(noise.getvalue(), query.scan), office.site.locate(wifi=query.scan)
+        assert both.radius == pytest.approx(alone.radius, rel=0.1)
+
+
 def test_nine_photos_are_refused(office):
     with pytest.raises(FloorfixError, match="at most 8 photos, not 9"):
         office.site.locate(office.queries[0].photos[:1] * 9)

@@ -5,6 +5,7 @@ import csv
 import numpy as np
 import pytest
 
+from benchmarks.accuracy import reheard
 from floorfix import build, read_queries, read_survey
 from floorfix.core.capture import Capture
 from floorfix.core.survey import Survey
@@ -39,3 +40,14 @@ def test_a_site_of_one_room_does_not_answer_other_buildings_photos(data, spots):
     strangers = [query for queries in others for query in queries[:: len(queries) // 20]]
     assert np.mean([fix.status == "ok" for fix in site.locate_all(strangers)]) <= 0.1
     assert all(fix.status == "ok" for fix in site.locate_all(room[:3]))
+
+
+def test_lost_access_points_and_a_weak_phone_cost_a_mall_little(data):
+    survey, queries = (
+        read_survey(data / "mall/survey"),
+        read_queries(data / "mall/queries", with_positions=True),
+    )
+    site = build(Survey([capture for capture in survey.captures if capture.floor == 0]))
+    queries = [query for query in queries if query.floor == 0]
+    before, after = (evaluate(site, each).score.error_2d.mean for each in (queries, list(reheard(queries))))
+    assert after < 1.2 * before

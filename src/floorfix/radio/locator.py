@@ -27,6 +27,7 @@ ENOUGH, LEAST_SHARE = 5, 0.25
 # A phone may scan only a few channels, and what it leaves out then says nothing of the place. Between these
 # shares of its nearest scans' strength lacking, a scan is more and more judged by its readings alone.
 CUT_SHORT = 0.3, 0.7
+STILL_LONG = 0.4, 0.6  # of a usual scan: a longer one lacks only what the building has lost since
 CUT_WORTH = 1.5  # of their log likelihood
 
 
@@ -97,14 +98,15 @@ class WifiLocator:
     def weigh(self, heard: Heard, also: Ints | None = None) -> Evidence:
         """The map gives likely places and the device's offset. The scan, rid of that, finds neighbours."""
         floor, place, prior, offset, terms, *_ = match = self.radio_map.match(heard, also)
-        shortness = 1 / (1 + 3 * float(heard.weight.sum()) / self.usual_worth)
+        length = float(heard.weight.sum()) / self.usual_worth
+        shortness = 1 / (1 + 3 * length)
         odds = score(USUAL[:, : len(terms)], terms, shortness) + prior
         chance = np.exp(np.maximum(odds - odds.max(), -30))
         even = heard._replace(level=np.maximum(heard.level - chance @ offset / chance.sum(), 1))
         alike = self.neighbours.nearest(even)
         terms = np.concatenate([terms, alike.terms(floor, place, self.radio_map.spacing)])
         settled = prior + self.classifier.odds(even, floor)
-        if cut := float(np.interp(alike.lacking, CUT_SHORT, (0, 1))):
+        if cut := float(np.interp(alike.lacking, CUT_SHORT, (0, 1)) * np.interp(length, STILL_LONG, (1, 0))):
             settled += cut * CUT_WORTH * match.likelihood(heard)
         return Evidence(floor, place, prior, terms, shortness, alike.scan, cut, settled)
 

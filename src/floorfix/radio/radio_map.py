@@ -16,8 +16,9 @@ NOWHERE = -500.0  # the prior of the places that only fill a short block
 SURPRISE = 0.02  # the chance of hearing an access point where the survey never did
 SCATTER = 6.0  # decibels by which readings at one place differ: the unit of all misfits
 EVEN_DEVICE = 3.0  # readings: a device's offset is shrunk as if so many more showed none
-# For a scan that was cut short: Student's t of this scale in decibels, and a firmer hold on the offset.
-CUT_SCATTER, CUT_TAILS, CUT_EVEN_DEVICE = 4.0, 4, 10.0
+CUT_SCATTER, CUT_TAILS = 4.0, 4  # for a scan that was cut short: Student's t, of this scale in decibels
+# Its few readings hardly show an offset, so its device is either like the survey's or, at these odds, not.
+ALIKE_DEVICE, ODD_DEVICE, ODD_ODDS = 10.0, 0.3, 0.01  # the first two as EVEN_DEVICE
 
 
 class Match(NamedTuple):
@@ -34,9 +35,14 @@ class Match(NamedTuple):
     def likelihood(self, heard: Heard) -> Floats:
         """Return the log likelihood of the readings alone, with no regard to what the scan leaves out."""
         excess = (heard.level[:, None] - self.expected) / CUT_SCATTER
-        offset = heard.weight @ excess / (heard.weight.sum() + CUT_EVEN_DEVICE)
-        misfit = (CUT_TAILS + 1) / 2 * np.log1p(np.square(excess - offset) / CUT_TAILS)
-        return heard.weight @ (np.log(self.chance + SURPRISE) - misfit) - CUT_EVEN_DEVICE * offset**2 / 2
+
+        def fit(even: float) -> Floats:
+            offset = heard.weight @ excess / (heard.weight.sum() + even)
+            misfit = (CUT_TAILS + 1) / 2 * np.log1p(np.square(excess - offset) / CUT_TAILS)
+            return -heard.weight @ misfit - even * offset**2 / 2
+
+        levels = np.logaddexp(fit(ALIKE_DEVICE), fit(ODD_DEVICE) + np.log(ODD_ODDS))
+        return levels + heard.weight @ np.log(self.chance + SURPRISE)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

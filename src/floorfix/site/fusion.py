@@ -17,6 +17,7 @@ def fuse(a: Belief, b: Belief, area: float, b_at_a: Floats | None = None) -> Bel
     product has three parts: both are right, only `a` is, or only `b` is. Where they agree the first part
     outweighs the rest; where they conflict both signals' places remain, and the radius grows to hold them.
 
+    A signal that is too weak to answer alone adds little, so the product is calibrated as the other alone.
     A belief keeps only its likeliest places. If `a` is much sharper, give `b`'s exact density there.
     """
     reason = f"{a.reason}; {b.reason}" if a.reason and b.reason else ""
@@ -36,7 +37,7 @@ def fuse(a: Belief, b: Belief, area: float, b_at_a: Floats | None = None) -> Bel
         spread=np.r_[both.spread, a.spread, b.spread],
         weight=weight / weight.sum(),
         heading=np.concatenate([_headings(part) for part in (both, a, b)]),
-        basis=f"{a.basis}+{b.basis}",
+        basis="+".join(each.basis for each in (a, b) if reason or not each.reason),
         doubt=float(a.doubt * b.doubt / (a.doubt * b.doubt + weight.sum())),
         reason=reason,
         matches=a.matches or b.matches,

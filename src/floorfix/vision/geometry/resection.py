@@ -26,7 +26,7 @@ SAME_LENS = 8.0  # the odds that a photo of the survey's shape, also without EXI
 # evidence is divided by the first number, plus the second times the spacing's share of the scene's depth.
 OVERSTATED = 2.0, 25.0
 # A zoom that is misjudged moves the answer by this share of the scene's depth times as much:
-ZOOM_STEP = 0.65, 1.1  # when the lens is taken for the survey's own, and for another
+ZOOM_STEP = 0.73, 1.1  # when the lens is taken for the survey's own, and for another
 
 # What a pose is off by, beyond what its matches show:
 POSITION_ERROR = 0.1, 0.2  # the survey's own: in metres, and in spacings
