@@ -1,4 +1,4 @@
-"""The usual WiFi baseline: nearest neighbours by Sørensen's distance (Torres-Sospedra et al. 2015)."""
+"""The usual WiFi baseline: weighted nearest neighbours, by Sørensen's distance on powered strengths."""
 
 from dataclasses import dataclass
 from functools import partial
