@@ -11,6 +11,7 @@ FILES = {
     "map.yaml": "image: a.png\nresolution: 0.05\norigin: [25.9, 48.5, 3.14]\n",
     "notes.docx": "",
     "plan.PDF": "",
+    "stray.bag": "",
 }
 
 

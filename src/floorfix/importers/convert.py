@@ -12,12 +12,13 @@ from floorfix.formats.sheets import is_table
 IMPORTERS = {
     "plans": "a ROS map's YAML file, or a picture of a floor plan",
     "surveys": "another survey",
-    "bags": "a robot's ROS 1 or ROS 2 bag, or a folder of them",
+    "bags": "a robot's ROS 1 or ROS 2 bag",
     "icube": "the ICUBE or WCP folder",
     "ilc": "Indoor Location Competition walks",
     "video": "a video, with a table of timed waypoints",
     "photos": "a folder of photos, with a table of positions",
     "fingerprints": "a table with a column for each access point, or an archive of them (UJIIndoorLoc)",
+    "bags.folders": "a folder of bags",
 }
 # What to do with files that no importer reads, by their suffixes.
 ADVICE = {

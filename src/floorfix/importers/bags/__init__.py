@@ -1,6 +1,5 @@
 """A robot's ROS bags, one for each drive: lidar SLAM gives every photo and WiFi scan its place."""
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -18,21 +17,11 @@ OPTIONS = {
     **SIGNAL_OPTIONS,
 }
 
-
-def recognises(path: Path) -> bool:
-    return bool(_bags_in(path))
+recognises = is_bag
 
 
 def convert(sources: list[Path], output: Path, options: Mapping[str, str]) -> None:
     """Add all of the bags to the survey, or none of them."""
     from floorfix.importers.bags.drives import import_drives  # SLAM is slow to load
 
-    import_drives([bag for source in sources for bag in _bags_in(source)], output, options)
-
-
-def _bags_in(path: Path) -> list[Path]:
-    """A folder's bags come in order of name, with `run-2` before `run-10`."""
-    if is_bag(path):
-        return [path]
-    bags = filter(is_bag, path.glob("[!.]*"))
-    return sorted(bags, key=lambda bag: re.sub(r"\d+", lambda digits: digits[0].zfill(20), bag.name))
+    import_drives(sources, output, options)
