@@ -9,14 +9,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
-from PIL import ExifTags, Image, ImageEnhance, ImageOps
+from PIL import Image, ImageEnhance, ImageOps
 
 from benchmarks.common import DATA
 from floorfix import Site, build, read_queries
 from floorfix.core.capture import Capture
 from floorfix.core.scan import Scan
 from floorfix.evaluation.evaluate import evaluate
-from floorfix.vision.decode import FILM_DIAGONAL
+from floorfix.vision.decode import focal_tags
 
 PHOTOS = "supermarket", "supermarket-sparse", "museum", "night"
 WIFI = "uji", "tampere", "tut1", "dsi", "library", "wifine", "mall"
@@ -34,10 +34,9 @@ CAMERAS: dict[str, Callable[[Image.Image], Image.Image]] = {
 ZOOMS = {"cropped to 70%": 1 / 0.7, "cropped to portrait": np.hypot(16 / 9, 1) / np.hypot(3 / 4, 1)}
 
 
-def retaken(query: Capture, camera: Callable[[Image.Image], Image.Image], focal: float = 0) -> Capture:
+def retaken(query: Capture, camera: Callable[[Image.Image], Image.Image], focal: float = np.nan) -> Capture:
     """Without a `focal` length, in diagonals, nothing tells the locator that the lens is another."""
-    files, exif = [io.BytesIO() for _ in query.photos], Image.Exif()
-    exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.FocalLengthIn35mmFilm] = round(focal * FILM_DIAGONAL)
+    files, exif = [io.BytesIO() for _ in query.photos], focal_tags(focal)
     for photo, file in zip(query.photos, files):
         camera(Image.open(photo)).save(file, "JPEG", quality=90, exif=exif)
     return replace(query, photos=tuple(file.getvalue() for file in files))

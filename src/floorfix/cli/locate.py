@@ -48,7 +48,7 @@ def run(
         from floorfix.survey.folder import refuse_survey_file
 
         refuse_survey_file(output)
-        refuse_to_replace([output], filter(None, [site, wifi, *(photos or ())]))
+        refuse_to_replace(output, filter(None, [site, wifi, *(photos or ())]))
     opened = Site.open(site, Settings(encoder, ray))
 
     if batch:

@@ -23,7 +23,7 @@ def run(
 
     map_file = map_file / "map.yaml" if map_file.is_dir() else map_file
     occupancy, (table, picture) = read_map(map_file), route_files(output)
-    refuse_to_replace([picture], [map_picture(map_file)])
+    refuse_to_replace(picture, [map_picture(map_file)])
     refuse_survey_file(table)
     route = plan_route(occupancy, spacing, clearance, start)
     write_route(table, picture, route, occupancy)

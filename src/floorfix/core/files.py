@@ -4,7 +4,6 @@ import os
 import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import product
 from pathlib import Path
 
 from floorfix.core.errors import FloorfixError
@@ -15,13 +14,10 @@ def cache_folder() -> Path:
     return Path(os.environ.get("FLOORFIX_CACHE") or home / "floorfix")
 
 
-def refuse_to_replace(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
+def refuse_to_replace(output: Path, inputs: Iterable[Path]) -> None:
     """Raise if a command would write over a file that it reads, under whatever name."""
-    for output, given in product(filter(Path.exists, outputs), filter(Path.exists, inputs)):
-        if output.samefile(given):
-            raise FloorfixError(
-                f"{output}: this is one of the inputs, and would be lost; choose another name"
-            )
+    if output.exists() and any(map(output.samefile, filter(Path.exists, inputs))):
+        raise FloorfixError(f"{output}: this is one of the inputs, and would be lost; choose another name")
 
 
 @contextmanager

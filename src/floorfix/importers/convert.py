@@ -24,10 +24,7 @@ IMPORTERS = {
 ADVICE = {
     (".pdf", ".svg", ".dwg", ".dxf"): "save a plan as a PNG or JPEG picture first",
     (".xls", ".numbers"): "save it as .xlsx or CSV first",
-    (
-        ".clf",
-        ".log",
-    ): "a CARMEN log has no photos or WiFi; `floorfix slam` makes its map, which can be imported",
+    (".clf", ".log"): "a CARMEN log has no photos or WiFi; import the map that `floorfix slam` makes of it",
 }
 READ_TABLES = ("photos", "fingerprints")
 NEED_A_TABLE = ("video", "photos")  # a table given beside one of these holds its positions

@@ -1,14 +1,13 @@
 """Pictures without their metadata, which can say where, when and by whom they were taken."""
 
 import io
-from math import isnan
 
-from PIL import ExifTags, Image, ImageOps
+from PIL import Image, ImageOps
 
 from floorfix.core.capture import Photo
 from floorfix.core.floor import Raster
 from floorfix.formats.picture import decoding, open_picture
-from floorfix.vision.decode import FILM_DIAGONAL, decode
+from floorfix.vision.decode import decode, focal_tags
 
 KEPT_PIXELS = 2_000_000  # several times what the locator looks at
 QUALITY = 92
@@ -17,11 +16,8 @@ QUALITY = 92
 def clean_photo(photo: Photo) -> bytes:
     """Return an upright JPEG of the pixels. Of the tags, only the focal length stays: geometry needs it."""
     picture = decode(photo, KEPT_PIXELS)
-    image, tags, file = Image.fromarray(picture.rgb), Image.Exif(), io.BytesIO()
-    if not isnan(picture.focal):
-        film_focal = round(picture.focal * FILM_DIAGONAL)
-        tags.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.FocalLengthIn35mmFilm] = film_focal
-    image.save(file, "JPEG", quality=QUALITY, exif=tags)
+    file = io.BytesIO()
+    Image.fromarray(picture.rgb).save(file, "JPEG", quality=QUALITY, exif=focal_tags(picture.focal))
     return file.getvalue()
 
 

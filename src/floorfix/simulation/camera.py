@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from PIL import ExifTags, Image
+from PIL import Image
 from scipy.spatial.transform import Rotation
 
 from floorfix.core.arrays import Floats
@@ -15,8 +15,8 @@ from floorfix.simulation.interior import passer_by
 from floorfix.simulation.layout import Layout
 from floorfix.simulation.shapes import Frame, Surface
 from floorfix.simulation.storey import Storey
+from floorfix.vision.decode import FILM_DIAGONAL, focal_tags
 
-FILM_DIAGONAL = hypot(36, 24)  # millimetres, of the frame that EXIF's focal lengths refer to
 LEVEL = np.array([[0, 0, 1], [-1, 0, 0], [0, -1, 0]])  # a camera's right, down and forward, facing +x
 WARM, COLD = np.array([1.08, 0.98, 0.8]), np.array([0.88, 0.98, 1.1])  # lamplight and daylight
 EXPOSURE = (100, 150)  # the mean grey levels that cameras aim for
@@ -66,9 +66,7 @@ class Photographer(NamedTuple):
         cv2.filter2D(view, -1, _smear(random.uniform(0, self.shake), random.uniform(0, np.pi)), dst=view)
         view *= (random.uniform(*EXPOSURE) / view.mean()) ** 0.6  # the camera makes up for most of the light
         view += random.standard_normal((*view.shape[:2], 1), np.float32) * random.uniform(1, self.noise)
-        exif = Image.Exif()
-        film_focal = self.camera.fx * FILM_DIAGONAL / hypot(self.camera.width, self.camera.height)
-        exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.FocalLengthIn35mmFilm] = round(film_focal)
+        exif = focal_tags(self.camera.fx / hypot(self.camera.width, self.camera.height))
         file = io.BytesIO()
         Image.fromarray(view.clip(0, 255).astype(np.uint8)).save(
             file, "JPEG", quality=JPEG_QUALITY, exif=exif

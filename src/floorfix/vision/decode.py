@@ -1,6 +1,6 @@
 """A photo's file to small, upright pixels."""
 
-from math import hypot, nan, sqrt
+from math import hypot, isnan, nan, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -34,3 +34,11 @@ def decode(photo: Photo, pixels: int, name: str = "") -> Picture:
         ImageOps.exif_transpose(small, in_place=True)
     focal = film_focal / FILM_DIAGONAL if isinstance(film_focal, int) and film_focal > 0 else nan
     return Picture(np.asarray(small), focal)
+
+
+def focal_tags(focal: float) -> Image.Exif:
+    """Return the EXIF data from which `decode` reads this focal length, in diagonals; none for NaN."""
+    tags = Image.Exif()
+    if not isnan(focal):
+        tags.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.FocalLengthIn35mmFilm] = round(focal * FILM_DIAGONAL)
+    return tags

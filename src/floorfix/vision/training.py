@@ -42,9 +42,10 @@ def train(survey: Survey, settings: Settings) -> tuple[PhotoLocator, list[Trial]
     with one_blas_thread():
         files = list(progress(extractor.store(photos), "Encoding photos", len(photos)))
         first = first_captures(captures)
-        shelf = Shelf(first, files[: _count(first)], survey.cameras)
+        first_files = files[: _count(first)]
+        shelf = Shelf(first, first_files, survey.cameras)
         work = shelf.read()
-        vocabulary = work.vocabulary if work else learn_vocabulary(_groups(first, files[: _count(first)]))
+        vocabulary = work.vocabulary if work else learn_vocabulary(_groups(first, first_files))
         views = _describe(vocabulary, files)
 
         def assemble(some: Sequence[Capture], known: Pairs | None) -> tuple[PhotoLocator, Pairs]:
